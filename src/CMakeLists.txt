@@ -1,0 +1,9 @@
+# One static library for each folder. A folder links only those that it may include.
+function(cairn_folder name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${name}/*.c)
+  add_library(cairn_${name} STATIC ${sources})
+  target_include_directories(cairn_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(cairn_${name} PUBLIC ${ARGN})
+endfunction()
+
+cairn_folder(format m)

@@ -1,0 +1,79 @@
+#include "format/chip.h"
+
+#include <string.h>
+
+/* clang-format off */
+#define COMMON_GROUPS \
+    {"ArithmeticUtilization", 7, {0x49, 0x4a, 0x4b, 0x4c, 0x4d, 0x4e, 0x4f}}, \
+    {"PipeUtilization", 8, {0x8, 0xa, 0x9, 0xb, 0xc, 0xd, 0x54, 0x55}}, \
+    {"Memory", 8, {0x15, 0x16, 0x31, 0x32, 0xf, 0x10, 0x12, 0x13}}, \
+    {"MemoryL0", 8, {0x1b, 0x1c, 0x21, 0x22, 0x27, 0x28, 0x29, 0x2a}}, \
+    {"ResourceConflictRatio", 3, {0x64, 0x65, 0x66}}
+#define MEMORY_UB {"MemoryUB", 8, {0x10, 0x13, 0x37, 0x38, 0x3d, 0x3e, 0x43, 0x44}}
+#define L2_CACHE {"L2Cache", 6, {0x500, 0x502, 0x504, 0x506, 0x508, 0x50a}}
+/* clang-format on */
+
+static const struct event_group groups_910b[] = {
+    COMMON_GROUPS,
+    MEMORY_UB,
+    L2_CACHE,
+    {"PipeUtilizationExct", 8, {0x416, 0x417, 0x9, 0x302, 0xc, 0x303, 0x54, 0x55}},
+    {"MemoryAccess", 8, {0x32, 0x3d, 0x3e, 0x206, 0x20c, 0x50c, 0x50d, 0x50e}},
+    {0},
+};
+
+static const struct event_group groups_310b[] = {
+    COMMON_GROUPS,
+    L2_CACHE,
+    {"MemoryUB", 7, {0x37, 0x38, 0x1a5, 0x1a6, 0x17f, 0x180, 0x191}},
+    {"PipelineExecuteUtilization", 8, {0x12c, 0x49, 0x4a, 0x9, 0x302, 0xc, 0xd, 0x303}},
+    {0},
+};
+
+static const struct chip chips[] = {
+    {
+        .platform = 5,
+        .product = "Ascend910B",
+        .counter_khz = 50000,
+        .counters = 8,
+        .split_cores = true,
+        .groups = groups_910b,
+        .default_group = "PipeUtilization",
+        .task_log_channel = 50,
+        .task_pmu_channel = 53,
+        .core_clock_stream = "lpmInfoConv",
+    },
+    {
+        .platform = 7,
+        .product = "Ascend310B",
+        .counter_khz = 48000,
+        .counters = 8,
+        .groups = groups_310b,
+        .default_group = "PipelineExecuteUtilization",
+        .task_log_channel = 50,
+        .task_pmu_channel = 53,
+        .core_clock_stream = "lpmFreqConv",
+    },
+};
+
+const struct chip *chip_find(int platform)
+{
+    for (size_t i = 0; i < sizeof chips / sizeof *chips; i++)
+        if (chips[i].platform == platform)
+            return &chips[i];
+    return NULL;
+}
+
+const struct event_group *chip_group(const struct chip *chip, const char *name)
+{
+    for (const struct event_group *group = chip->groups; group->name; group++)
+        if (strcmp(group->name, name) == 0)
+            return group;
+    return NULL;
+}
+
+const struct event_group *chip_cube_group(const struct chip *chip, const struct event_group *group)
+{
+    const struct event_group *extended = chip_group(chip, "PipeUtilizationExct");
+    return extended && strcmp(group->name, "PipeUtilization") == 0 ? extended : group;
+}

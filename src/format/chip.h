@@ -1,0 +1,39 @@
+/* Everything that differs between chips, as data. Code elsewhere asks a row, never a chip's number. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MAX_COUNTERS = 10 };
+
+/* The hardware events that one --aic-metrics name stands for, in counter order. */
+struct event_group {
+    const char *name;
+    uint8_t count;
+    uint16_t events[MAX_COUNTERS];
+};
+
+struct chip {
+    int platform;         /* info.json's platform_version, and the driver's chip id. */
+    const char *product;  /* As in the database's NPU_INFO. */
+    uint32_t counter_khz; /* Of the device clock, where the driver gives none. */
+    uint8_t counters;
+    bool split_cores; /* Cube and vector cores count apart, giving aic_ and aiv_ columns. */
+
+    const struct event_group *groups; /* Ends with a null name. */
+    const char *default_group;
+
+    /* Collection: the driver's channels. */
+    uint8_t task_log_channel, task_pmu_channel;
+    const char *core_clock_stream; /* The file that channel 132 goes to. */
+};
+
+/* Null for a chip that we do not know. */
+const struct chip *chip_find(int platform);
+
+/* The group of that name, or null if the chip lacks it. */
+const struct event_group *chip_group(const struct chip *chip, const char *name);
+
+/* What the cube cores count when the user asks for `group`. The vector cores count `group` itself. */
+const struct event_group *chip_cube_group(const struct chip *chip, const struct event_group *group);
