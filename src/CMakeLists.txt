@@ -7,3 +7,5 @@ function(cairn_folder name)
 endfunction()
 
 cairn_folder(format m)
+
+file(GLOB msprof_sources CONFIGURE_DEPENDS cli/*.c)
