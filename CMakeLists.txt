@@ -12,3 +12,6 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
 
 add_subdirectory(src)
+
+enable_testing()
+add_subdirectory(tests)

@@ -1,0 +1,62 @@
+"""Fixtures shared by the end-to-end tests, which run the programs built in $CAIRN_BUILD."""
+
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.setdefault("CAIRN_BUILD", str(ROOT / "build"))).resolve()
+SHARED = Path(os.environ.get("CAIRN_SHARED", ROOT.parent / "shared")).resolve()
+
+# A sanitizer exits with 1 by default, which would pass a test that expects a refusal.
+for variable in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
+    os.environ[variable] = "exitcode=99:" + os.environ.get(variable, "")
+
+
+@pytest.fixture(scope="session")
+def build():
+    return BUILD
+
+
+@pytest.fixture(scope="session")
+def sanitized(build):
+    """Whether the programs were built with sanitizers."""
+    return "CAIRN_SANITIZE:STRING=\n" not in (build / "CMakeCache.txt").read_text()
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real captures, which is not part of the repository."""
+    if not (SHARED / "captures").is_dir():
+        pytest.skip("no real captures: set CAIRN_SHARED")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def vendor_export():
+    """A function that runs the vendor's export in place, on a directory named PROF_*."""
+    command = shlex.split(os.environ.get("VENDOR_EXPORT", ""))
+    if not command:
+        pytest.skip("no vendor's parser: set VENDOR_EXPORT")
+
+    def run(capture):
+        result = subprocess.run([*command, capture], capture_output=True, text=True, timeout=600, check=False)
+        assert result.returncode == 0, result.stdout + result.stderr
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def assert_same_export(shared):
+    """A function that compares two exports table by table. A pattern keeps tables; '!pattern' drops them."""
+
+    def compare(expected, actual, *patterns):
+        command = [sys.executable, shared / "compare_export.py", expected, actual, *patterns]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        assert result.returncode == 0, result.stdout + result.stderr
+
+    return compare
