@@ -8,4 +8,8 @@ endfunction()
 
 cairn_folder(format m)
 
+cairn_folder(launch cairn_format)
+
 file(GLOB msprof_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(msprof ${msprof_sources})
+target_link_libraries(msprof PRIVATE cairn_launch)

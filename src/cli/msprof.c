@@ -1,0 +1,28 @@
+#include "cli/options.h"
+#include "cli/run.h"
+
+static int dispatch(struct options *options)
+{
+    switch (options->command) {
+    case RUN_APPLICATION:
+        return command_run(options);
+    case RUN_EXPORT:
+        options->export.input = options->output;
+        return command_export(&options->export);
+    case SHOW_HELP:
+        options_print_help(stdout);
+        break;
+    case SHOW_VERSION:
+        puts("msprof (Cairn) " CAIRN_VERSION);
+        break;
+    }
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    struct options options;
+    int status = options_parse(&options, argc, argv) ? dispatch(&options) : EXIT_USAGE;
+    options_free(&options);
+    return status;
+}

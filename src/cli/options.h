@@ -1,0 +1,25 @@
+/* msprof's command line. */
+#pragma once
+
+#include "cli/export.h"
+
+#include <stdio.h>
+
+enum { EXIT_USAGE = 2 };
+
+enum command { RUN_APPLICATION, RUN_EXPORT, SHOW_HELP, SHOW_VERSION };
+
+struct options {
+    enum command command;
+    const char *output;
+    const char *simulate;         /* A chip's name; null for a real card. */
+    char **application;           /* Program and arguments, ending with null. */
+    char **split_words;           /* What `application` points to when it came from --application. */
+    struct export_options export; /* All but `input`. */
+};
+
+/* Says on stderr what is wrong, and returns false. Call options_free() either way. */
+bool options_parse(struct options *options, int argc, char **argv);
+void options_free(struct options *options);
+
+void options_print_help(FILE *out);
