@@ -12,6 +12,8 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
 
 add_subdirectory(src)
+add_subdirectory(sim)
+add_subdirectory(examples)
 
 enable_testing()
 add_subdirectory(tests)

@@ -1,0 +1,10 @@
+# Plain ACL programs. They find the simulator by RUNPATH, and a CANN install by LD_LIBRARY_PATH.
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/examples)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+add_executable(transformer transformer.c)
+target_link_libraries(transformer PRIVATE sim_ascendcl sim_nnopbase sim_opapi)
+
+add_executable(burst burst.c)
+target_link_libraries(burst PRIVATE sim_ascendcl Threads::Threads)

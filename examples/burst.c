@@ -1,0 +1,100 @@
+/* Launches tiny kernels as fast as it can, from a stream for each thread. Needs the simulator, whose kernels
+ * are described in text. */
+#include "example.h"
+
+#include <acl/acl.h>
+#include <getopt.h>
+#include <limits.h>
+#include <pthread.h>
+#include <time.h>
+
+enum { THREAD_LIMIT = 1000 };
+
+static const char binary_text[] = "tiny vector 200\n";
+
+static long tasks = 1000000;
+static long threads = 1;
+static long devices = 1;
+static aclrtFuncHandle kernel;
+
+struct worker {
+    pthread_t thread;
+    int32_t device;
+    long tasks;
+};
+
+static void *work(void *argument)
+{
+    const struct worker *worker = argument;
+    aclrtStream stream = NULL;
+    CHECK(aclrtSetDevice(worker->device));
+    CHECK(aclrtCreateStream(&stream));
+    for (long i = 0; i < worker->tasks; i++)
+        CHECK(aclrtLaunchKernel(kernel, 1, NULL, 0, stream));
+    CHECK(aclrtSynchronizeStream(stream));
+    CHECK(aclrtDestroyStream(stream));
+    CHECK(aclrtResetDevice(worker->device));
+    return NULL;
+}
+
+static double seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void read_options(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"tasks", required_argument, NULL, 'n'},
+        {"threads", required_argument, NULL, 't'},
+        {"devices", required_argument, NULL, 'd'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    int option = 0;
+    while ((option = getopt_long(argc, argv, "", options, NULL)) != -1 && option != '?' && option != 'h') {
+        if (option == 'n')
+            tasks = number_option("--tasks", optarg, 0, INT_MAX);
+        else if (option == 't')
+            threads = number_option("--threads", optarg, 1, THREAD_LIMIT);
+        else
+            devices = number_option("--devices", optarg, 1, THREAD_LIMIT);
+    }
+    if (option != -1 || optind < argc) {
+        (void)fputs("usage: burst [--tasks N] [--threads N] [--devices N]\n",
+                    option == 'h' ? stdout : stderr);
+        exit(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
+    }
+    if (threads < devices)
+        threads = devices;
+}
+
+int main(int argc, char **argv)
+{
+    static struct worker workers[THREAD_LIMIT];
+    aclrtBinHandle binary = NULL;
+    read_options(argc, argv);
+    CHECK(aclInit(NULL));
+    for (int32_t device = 0; device < devices; device++)
+        CHECK(aclrtSetDevice(device));
+    CHECK(aclrtBinaryLoadFromData(binary_text, sizeof binary_text, NULL, &binary));
+    CHECK(aclrtBinaryGetFunction(binary, "tiny", &kernel));
+
+    double begin = seconds();
+    for (long i = 0; i < threads; i++) {
+        workers[i].device = (int32_t)(i % devices);
+        workers[i].tasks = tasks / threads + (i < tasks % threads);
+        CHECK(pthread_create(&workers[i].thread, NULL, work, &workers[i]));
+    }
+    for (long i = 0; i < threads; i++)
+        CHECK(pthread_join(workers[i].thread, NULL));
+    printf("burst: %ld tasks, %.0f a second\n", tasks, (double)tasks / (seconds() - begin));
+
+    CHECK(aclrtBinaryUnLoad(binary));
+    for (int32_t device = 0; device < devices; device++)
+        CHECK(aclrtResetDevice(device));
+    CHECK(aclFinalize());
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,281 @@
+/* Forward passes of a small language model, in plain AscendCL. One stream runs the layers; a second one
+ * uploads the prompts and samples tokens while the first goes on to the next batch. The weights are never
+ * filled in: the program is there to be profiled. */
+#include "example.h"
+
+#include <acl/acl.h>
+#include <aclnnop/aclnn_add.h>
+#include <aclnnop/aclnn_cast.h>
+#include <aclnnop/aclnn_embedding.h>
+#include <aclnnop/aclnn_gelu.h>
+#include <aclnnop/aclnn_matmul.h>
+#include <aclnnop/aclnn_mul.h>
+#include <aclnnop/aclnn_multinomial.h>
+#include <aclnnop/aclnn_prompt_flash_attention.h>
+#include <aclnnop/aclnn_rms_norm.h>
+#include <aclnnop/aclnn_softmax.h>
+#include <getopt.h>
+#include <limits.h>
+
+enum {
+    LAYERS = 4,
+    BATCH = 4,
+    SEQUENCE = 512,
+    HIDDEN = 1024,
+    HEADS = 16,
+    FEED_FORWARD = 4096,
+    VOCABULARY = 32000
+};
+enum { TENSOR_LIMIT = 64, WORKSPACE_SIZE = 256 << 20 };
+
+struct tensor {
+    aclTensor *view;
+    void *memory;
+    size_t bytes;
+};
+
+struct layer {
+    struct tensor attention_norm, query, key, value, projection;
+    struct tensor feed_forward_norm, gate, up, down;
+};
+
+struct queue {
+    aclrtStream stream;
+    void *workspace;
+};
+
+struct model {
+    struct tensor embedding, final_norm, head;
+    struct layer layers[LAYERS];
+    struct tensor prompt, x, normed, rstd, query, key, value, attended, update, gate, up;
+    struct tensor logits, logits32, probabilities, tokens;
+    aclTensor *last;
+    aclScalar *one;
+    void *host_prompt, *host_tokens;
+    struct queue compute, side;
+    aclrtEvent uploaded, scored;
+    struct tensor owned[TENSOR_LIMIT];
+    size_t owned_count;
+};
+
+static struct tensor new_tensor(struct model *model, aclDataType type, const int64_t *dims, size_t rank)
+{
+    struct tensor tensor = {0};
+    int64_t strides[3];
+    int64_t elements = 1;
+    for (size_t i = rank; i-- > 0;) {
+        strides[i] = elements;
+        elements *= dims[i];
+    }
+    tensor.bytes = (size_t)elements * aclDataTypeSize(type);
+    CHECK(aclrtMalloc(&tensor.memory, tensor.bytes, ACL_MEM_MALLOC_HUGE_FIRST));
+    tensor.view = aclCreateTensor(dims, rank, type, strides, 0, ACL_FORMAT_ND, dims, rank, tensor.memory);
+    CHECK(!tensor.view || model->owned_count == TENSOR_LIMIT);
+    model->owned[model->owned_count++] = tensor;
+    return tensor;
+}
+
+#define TENSOR(type, ...) \
+    new_tensor(model, (type), (int64_t[]){__VA_ARGS__}, sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
+
+/* The two calls of an aclnn operator. */
+#define RUN(queue, op, ...) \
+    (CHECK(op##GetWorkspaceSize(__VA_ARGS__, &plan.workspace_size, &plan.executor)), \
+     CHECK(plan.workspace_size > WORKSPACE_SIZE), \
+     CHECK(op((queue).workspace, plan.workspace_size, plan.executor, (queue).stream)))
+
+static struct {
+    uint64_t workspace_size;
+    aclOpExecutor *executor;
+} plan;
+
+static void create_weights(struct model *model)
+{
+    model->embedding = TENSOR(ACL_FLOAT16, VOCABULARY, HIDDEN);
+    model->final_norm = TENSOR(ACL_FLOAT16, HIDDEN);
+    model->head = TENSOR(ACL_FLOAT16, HIDDEN, VOCABULARY);
+    for (struct layer *layer = model->layers; layer < model->layers + LAYERS; layer++) {
+        layer->attention_norm = TENSOR(ACL_FLOAT16, HIDDEN);
+        layer->query = TENSOR(ACL_FLOAT16, HIDDEN, HIDDEN);
+        layer->key = TENSOR(ACL_FLOAT16, HIDDEN, HIDDEN);
+        layer->value = TENSOR(ACL_FLOAT16, HIDDEN, HIDDEN);
+        layer->projection = TENSOR(ACL_FLOAT16, HIDDEN, HIDDEN);
+        layer->feed_forward_norm = TENSOR(ACL_FLOAT16, HIDDEN);
+        layer->gate = TENSOR(ACL_FLOAT16, HIDDEN, FEED_FORWARD);
+        layer->up = TENSOR(ACL_FLOAT16, HIDDEN, FEED_FORWARD);
+        layer->down = TENSOR(ACL_FLOAT16, FEED_FORWARD, HIDDEN);
+    }
+}
+
+static void create_activations(struct model *model)
+{
+    struct tensor *hidden[] = {&model->x,     &model->normed,   &model->query, &model->key,
+                               &model->value, &model->attended, &model->update};
+    for (size_t i = 0; i < sizeof hidden / sizeof(struct tensor *); i++)
+        *hidden[i] = TENSOR(ACL_FLOAT16, BATCH, SEQUENCE, HIDDEN);
+    model->prompt = TENSOR(ACL_INT32, BATCH, SEQUENCE);
+    model->rstd = TENSOR(ACL_FLOAT, BATCH, SEQUENCE, 1);
+    model->gate = TENSOR(ACL_FLOAT16, BATCH, SEQUENCE, FEED_FORWARD);
+    model->up = TENSOR(ACL_FLOAT16, BATCH, SEQUENCE, FEED_FORWARD);
+    model->logits = TENSOR(ACL_FLOAT16, BATCH, VOCABULARY);
+    model->logits32 = TENSOR(ACL_FLOAT, BATCH, VOCABULARY);
+    model->probabilities = TENSOR(ACL_FLOAT, BATCH, VOCABULARY);
+    model->tokens = TENSOR(ACL_INT64, BATCH, 1);
+
+    /* The last position of each sequence, as a view into `normed`. */
+    const int64_t dims[] = {BATCH, HIDDEN};
+    const int64_t strides[] = {(int64_t)SEQUENCE * HIDDEN, 1};
+    const int64_t storage[] = {BATCH, SEQUENCE, HIDDEN};
+    model->last = aclCreateTensor(dims, 2, ACL_FLOAT16, strides, strides[0] - HIDDEN, ACL_FORMAT_ND, storage,
+                                  3, model->normed.memory);
+}
+
+static void create_queue(struct queue *queue)
+{
+    CHECK(aclrtCreateStream(&queue->stream));
+    CHECK(aclrtMalloc(&queue->workspace, WORKSPACE_SIZE, ACL_MEM_MALLOC_HUGE_FIRST));
+}
+
+static void destroy_queue(const struct queue *queue)
+{
+    CHECK(aclrtDestroyStream(queue->stream));
+    CHECK(aclrtFree(queue->workspace));
+}
+
+static void create_model(struct model *model)
+{
+    create_queue(&model->compute);
+    create_queue(&model->side);
+    CHECK(aclrtCreateEventExWithFlag(&model->uploaded, ACL_EVENT_SYNC));
+    CHECK(aclrtCreateEventExWithFlag(&model->scored, ACL_EVENT_SYNC));
+    create_weights(model);
+    create_activations(model);
+    model->one = aclCreateScalar(&(float){1}, ACL_FLOAT);
+    CHECK(aclrtMallocHost(&model->host_prompt, model->prompt.bytes));
+    CHECK(aclrtMallocHost(&model->host_tokens, model->tokens.bytes));
+    CHECK(aclrtMemset(model->host_prompt, model->prompt.bytes, 0, model->prompt.bytes));
+}
+
+static void destroy_model(const struct model *model)
+{
+    for (size_t i = 0; i < model->owned_count; i++) {
+        CHECK(aclDestroyTensor(model->owned[i].view));
+        CHECK(aclrtFree(model->owned[i].memory));
+    }
+    CHECK(aclDestroyTensor(model->last));
+    CHECK(aclDestroyScalar(model->one));
+    CHECK(aclrtFreeHost(model->host_prompt));
+    CHECK(aclrtFreeHost(model->host_tokens));
+    CHECK(aclrtDestroyEvent(model->uploaded));
+    CHECK(aclrtDestroyEvent(model->scored));
+    destroy_queue(&model->compute);
+    destroy_queue(&model->side);
+}
+
+static void normalize(const struct model *model, struct tensor gamma)
+{
+    RUN(model->compute, aclnnRmsNorm, model->x.view, gamma.view, 1e-6, model->normed.view, model->rstd.view);
+}
+
+static void linear(const struct model *model, struct tensor in, struct tensor weight, struct tensor out)
+{
+    RUN(model->compute, aclnnMatmul, in.view, weight.view, out.view, 0);
+}
+
+static void add_update(const struct model *model)
+{
+    RUN(model->compute, aclnnAdd, model->x.view, model->update.view, model->one, model->x.view);
+}
+
+static void run_layer(const struct model *model, const struct layer *layer)
+{
+    char layout[] = "BSH";
+    normalize(model, layer->attention_norm);
+    linear(model, model->normed, layer->query, model->query);
+    linear(model, model->normed, layer->key, model->key);
+    linear(model, model->normed, layer->value, model->value);
+    RUN(model->compute, aclnnPromptFlashAttention, model->query.view, model->key.view, model->value.view,
+        NULL, NULL, NULL, HEADS, 0.125, INT_MAX, 0, layout, HEADS, model->attended.view);
+    linear(model, model->attended, layer->projection, model->update);
+    add_update(model);
+
+    normalize(model, layer->feed_forward_norm);
+    linear(model, model->normed, layer->gate, model->gate);
+    linear(model, model->normed, layer->up, model->up);
+    RUN(model->compute, aclnnGelu, model->gate.view, model->gate.view);
+    RUN(model->compute, aclnnMul, model->gate.view, model->up.view, model->up.view);
+    linear(model, model->up, layer->down, model->update);
+    add_update(model);
+}
+
+/* Makes `waiter` wait for all that `leader` has been given. */
+static void hand_over(aclrtEvent event, const struct queue *leader, const struct queue *waiter)
+{
+    CHECK(aclrtRecordEvent(event, leader->stream));
+    CHECK(aclrtStreamWaitEvent(waiter->stream, event));
+}
+
+static void upload_prompt(const struct model *model)
+{
+    CHECK(aclrtMemcpyAsync(model->prompt.memory, model->prompt.bytes, model->host_prompt, model->prompt.bytes,
+                           ACL_MEMCPY_HOST_TO_DEVICE, model->side.stream));
+}
+
+static void run_step(const struct model *model)
+{
+    RUN(model->compute, aclnnEmbedding, model->embedding.view, model->prompt.view, model->x.view);
+    for (size_t i = 0; i < LAYERS; i++)
+        run_layer(model, &model->layers[i]);
+    normalize(model, model->final_norm);
+    RUN(model->compute, aclnnMatmul, model->last, model->head.view, model->logits.view, 0);
+    hand_over(model->scored, &model->compute, &model->side);
+
+    /* Once the logits are copied and the next prompt is up, the layers can go on beside the sampling. */
+    RUN(model->side, aclnnCast, model->logits.view, ACL_FLOAT, model->logits32.view);
+    upload_prompt(model);
+    hand_over(model->uploaded, &model->side, &model->compute);
+    RUN(model->side, aclnnSoftmax, model->logits32.view, -1, model->probabilities.view);
+    RUN(model->side, aclnnMultinomial, model->probabilities.view, 1, true, 0, 0, model->tokens.view);
+    CHECK(aclrtMemcpyAsync(model->host_tokens, model->tokens.bytes, model->tokens.memory, model->tokens.bytes,
+                           ACL_MEMCPY_DEVICE_TO_HOST, model->side.stream));
+    CHECK(aclrtSynchronizeEvent(model->scored));
+}
+
+int main(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"steps", required_argument, NULL, 's'},
+        {"device", required_argument, NULL, 'd'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    long steps = 10;
+    int32_t device = 0;
+    int option = 0;
+    while ((option = getopt_long(argc, argv, "", options, NULL)) == 's' || option == 'd') {
+        if (option == 's')
+            steps = number_option("--steps", optarg, 0, INT_MAX);
+        else
+            device = (int32_t)number_option("--device", optarg, 0, INT_MAX);
+    }
+    if (option != -1 || optind < argc) {
+        (void)fputs("usage: transformer [--steps N] [--device N]\n", option == 'h' ? stdout : stderr);
+        return option == 'h' ? EXIT_SUCCESS : EXIT_USAGE;
+    }
+
+    static struct model model;
+    CHECK(aclInit(NULL));
+    CHECK(aclrtSetDevice(device));
+    create_model(&model);
+    upload_prompt(&model);
+    hand_over(model.uploaded, &model.side, &model.compute);
+    for (long step = 0; step < steps; step++)
+        run_step(&model);
+    CHECK(aclrtSynchronizeStream(model.compute.stream));
+    CHECK(aclrtSynchronizeStream(model.side.stream));
+    printf("transformer: %ld steps of %d tokens on %s\n", steps, BATCH * SEQUENCE, aclrtGetSocName());
+    destroy_model(&model);
+    CHECK(aclrtResetDevice(device));
+    CHECK(aclFinalize());
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,30 @@
+# The simulated device, built into sim/{include,lib64} like a CANN install.
+
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/sim/lib64)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*.h)
+foreach(header ${headers})
+  configure_file(${header} ${CMAKE_BINARY_DIR}/sim/${header} COPYONLY)
+endforeach()
+
+# sim_library(NAME FOLDER LIBRARIES...) builds lib64/libNAME.so, as the target sim_NAME.
+function(sim_library name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  add_library(sim_${name} SHARED ${sources})
+  set_target_properties(sim_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_include_directories(sim_${name} PUBLIC include PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+  # RUNPATH, unlike RPATH, gives way to LD_LIBRARY_PATH.
+  target_link_options(sim_${name} PUBLIC LINKER:--enable-new-dtags)
+  target_link_libraries(sim_${name} PRIVATE Threads::Threads ${ARGN})
+endfunction()
+
+add_library(sim_module OBJECT module/module.c)
+target_include_directories(sim_module PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+
+sim_library(profapi profapi)
+sim_library(ascend_hal driver cairn_format)
+sim_library(runtime runtime sim_module sim_ascend_hal sim_profapi)
+sim_library(ascendcl acl sim_module sim_runtime sim_ascend_hal sim_profapi)
+sim_library(nnopbase tensor sim_ascendcl)
+sim_library(opapi ops sim_module sim_runtime sim_ascend_hal sim_profapi)

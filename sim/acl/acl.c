@@ -1,0 +1,89 @@
+/* ACL's start and end, and its calls that read files. */
+#include "acl/calls.h"
+#include "runtime/rt.h"
+
+#include <acl/acl.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CALL_NAME(name) {CALL_##name, #name},
+static const struct type_name names[] = {ACL_CALLS(CALL_NAME){0}};
+
+const struct module this_module = {
+    .id = MODULE_ACL,
+    .level = LEVEL_ACL,
+    .api_switch = SWITCH_ACL_API,
+    .names = names,
+};
+
+static atomic_bool initialized;
+static atomic_bool finalized;
+
+/* Up to the first NUL. Null if the file cannot be read. */
+static char *read_text(const char *path)
+{
+    FILE *file = path ? fopen(path, "re") : NULL;
+    if (!file)
+        return NULL;
+    char *text = NULL;
+    size_t capacity = 0;
+    if (getdelim(&text, &capacity, '\0', file) < 0) {
+        free(text);
+        text = ferror(file) ? NULL : strdup("");
+    }
+    (void)fclose(file);
+    return text;
+}
+
+aclError aclInit(const char *config_path)
+{
+    if (config_path && *config_path) {
+        char *config = read_text(config_path);
+        if (!config)
+            return ACL_ERROR_INVALID_FILE;
+        free(config);
+    }
+    if (atomic_exchange(&initialized, true))
+        return ACL_ERROR_REPEAT_INITIALIZE;
+    finalized = false;
+    MsprofInit(INIT_NOTHING, NULL, 0);
+    return ACL_SUCCESS;
+}
+
+aclError aclFinalize(void)
+{
+    if (atomic_exchange(&finalized, true))
+        return ACL_ERROR_REPEAT_FINALIZE;
+    MsprofFinalize();
+    initialized = false;
+    return ACL_SUCCESS;
+}
+
+aclError aclrtBinaryLoadFromFile(const char *path, aclrtBinaryLoadOptions *options, aclrtBinHandle *binary)
+{
+    (void)options;
+    API_SPAN(CALL_aclrtBinaryLoadFromFile);
+    char *text = read_text(path);
+    if (!text)
+        return ACL_ERROR_INVALID_FILE;
+    aclError result = cairn_sim_binary_load(text, strlen(text), binary);
+    free(text);
+    return result;
+}
+
+const char *aclrtGetSocName(void)
+{
+    return cairn_sim_card()->soc;
+}
+
+size_t aclDataTypeSize(aclDataType type)
+{
+    static const uint8_t sizes[] = {
+        [ACL_FLOAT] = 4,  [ACL_FLOAT16] = 2, [ACL_INT8] = 1,   [ACL_INT32] = 4, [ACL_UINT8] = 1,
+        [ACL_INT16] = 2,  [ACL_UINT16] = 2,  [ACL_UINT32] = 4, [ACL_INT64] = 8, [ACL_UINT64] = 8,
+        [ACL_DOUBLE] = 8, [ACL_BOOL] = 1,    [ACL_BF16] = 2,
+    };
+    return (size_t)type < sizeof sizes ? sizes[type] : 0;
+}

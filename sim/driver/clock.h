@@ -1,0 +1,9 @@
+#pragma once
+
+#include <stdint.h>
+
+/* The frequency of the CPU's counter, or 0 where it does not tick steadily. */
+uint64_t host_counter_khz(void);
+
+/* Rounds up, so that no task takes no time. */
+uint64_t ns_to_ticks(uint64_t ns);

@@ -1,0 +1,18 @@
+#include "driver/clock.h"
+#include "driver/model.h"
+
+#include <sys/param.h>
+
+/* From the runtime's doorbell to the scheduler's seeing the task. */
+enum { DOORBELL_NS = 3000 };
+
+struct sim_span cairn_sim_run(const struct sim_task *task)
+{
+    struct sim_run run = {0};
+    uint64_t duration = ns_to_ticks(model_work(&task->work, &run));
+    uint64_t seen = cairn_sim_now(task->device) + ns_to_ticks(DOORBELL_NS);
+    run.span.start = MAX(seen, task->earliest_start);
+    run.span.end = MAX(run.span.start + duration, task->earliest_end);
+    cairn_sim_card()->log_task(task, &run);
+    return run.span;
+}

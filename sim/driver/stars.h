@@ -1,0 +1,6 @@
+#pragma once
+
+#include "driver/hardware.h"
+
+/* The dialect of chips with the STARS scheduler and 64-byte log records. */
+void stars_log_task(const struct sim_task *task, const struct sim_run *run);

@@ -1,0 +1,12 @@
+/* AscendCL, as far as Cairn's simulated device offers it. */
+#ifndef CAIRN_SIM_ACL_H
+#define CAIRN_SIM_ACL_H
+
+#include "acl_base.h"
+#include "acl_rt.h"
+
+/* `config_path` names an acl.json, or is null. */
+ACL_FUNC_VISIBILITY aclError aclInit(const char *config_path);
+ACL_FUNC_VISIBILITY aclError aclFinalize(void);
+
+#endif

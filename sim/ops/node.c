@@ -1,0 +1,123 @@
+#include "ops/node.h"
+
+#include "runtime/rt.h"
+
+#include <sys/param.h>
+
+/* Readers give a record to the node whose span holds its time. */
+struct node {
+    const aclOpExecutor *executor;
+    uint64_t name, end;
+};
+
+static struct info_head info_head(const struct node *node, enum node_record_type type, size_t size)
+{
+    return (struct info_head){host_head(LEVEL_NODE, type), (uint32_t)(size - sizeof(struct info_head)),
+                              node->end};
+}
+
+static enum node_task_type task_type(enum sim_task_kind kind)
+{
+    switch (kind) {
+    case TASK_VECTOR:
+        return NODE_AI_VECTOR_CORE;
+    case TASK_AI_CPU:
+        return NODE_AI_CPU;
+    case TASK_MIXED:
+        return cairn_sim_chip()->split_cores ? NODE_MIX_AIC : NODE_AI_CORE;
+    default:
+        return NODE_AI_CORE;
+    }
+}
+
+static bool is_mixed(const struct node *node)
+{
+    return task_type(node->executor->work.kind) == NODE_MIX_AIC;
+}
+
+static void report_basics(const struct node *node)
+{
+    const aclOpExecutor *executor = node->executor;
+    struct node_basic_record record = {
+        .info = info_head(node, NODE_TYPE_BASIC, sizeof record),
+        .name = node->name,
+        .task_type = task_type(executor->work.kind),
+        .op_type = text_id(executor->op->type),
+        .blocks = (uint16_t)executor->work.blocks,
+        .mix_ratio = is_mixed(node) ? MIX_RATIO : 0,
+    };
+    MsprofReportCompactInfo(true, &record, sizeof record);
+}
+
+static struct tensor describe(const aclOpExecutor *executor, size_t index)
+{
+    const aclTensor *operand = &executor->operands[index];
+    struct tensor tensor = {
+        .direction = index < executor->input_count ? TENSOR_INPUT : TENSOR_OUTPUT,
+        .format = (uint32_t)operand->format,
+        .data_type = (uint32_t)operand->type,
+    };
+    for (size_t i = 0; i < operand->rank; i++)
+        tensor.dims[i] = (uint32_t)operand->dims[i];
+    return tensor;
+}
+
+static void report_tensors(const struct node *node)
+{
+    size_t count = node->executor->operand_count;
+    for (size_t first = 0; first < count; first += TENSORS_PER_RECORD) {
+        struct tensor_record record = {
+            .info = info_head(node, NODE_TYPE_TENSORS, sizeof record),
+            .name = node->name,
+            .count = (uint32_t)MIN(count - first, TENSORS_PER_RECORD),
+        };
+        for (size_t i = 0; i < record.count; i++)
+            record.tensors[i] = describe(node->executor, first + i);
+        MsprofReportAdditionalInfo(true, &record, sizeof record);
+    }
+}
+
+static void report_context(const struct node *node)
+{
+    struct context_record record = {
+        .info = info_head(node, NODE_TYPE_CONTEXTS, sizeof record),
+        .name = node->name,
+        .count = 1,
+    };
+    MsprofReportAdditionalInfo(true, &record, sizeof record);
+}
+
+/* A record at the very start of a span is outside it, and aarch64's counter ticks slowly enough for that. */
+static uint64_t begin_span(void)
+{
+    uint64_t begin = MsprofSysCycleTime();
+    while (MsprofSysCycleTime() == begin)
+        continue;
+    return begin;
+}
+
+int32_t node_launch(const aclOpExecutor *executor, aclrtStream stream)
+{
+    int32_t device = 0;
+    int32_t result = rtGetDevice(&device);
+    if (result != ACL_SUCCESS)
+        return result;
+    uint64_t switches = module_switches((uint32_t)device);
+    uint64_t begin = switches & SWITCH_TASK_TIME ? begin_span() : 0;
+    result = cairn_sim_launch(executor->op->kernel, &executor->work, stream);
+    if (result != ACL_SUCCESS || !(switches & SWITCH_TASK_TIME))
+        return result;
+
+    struct node node = {.executor = executor, .end = MsprofSysCycleTime()};
+    node.name = text_id(executor->op->name);
+    struct api_record launch = {host_head(LEVEL_NODE, NODE_TYPE_LAUNCH), .begin = begin, .end = node.end,
+                                .item = node.name};
+    MsprofReportApi(true, &launch);
+    if (is_mixed(&node))
+        report_context(&node);
+    if (switches & SWITCH_TASK_L1) {
+        report_basics(&node);
+        report_tensors(&node);
+    }
+    return ACL_SUCCESS;
+}

@@ -1,0 +1,122 @@
+/* Events, and waiting for them and for streams. */
+#include "runtime/context.h"
+#include "runtime/report.h"
+#include "runtime/rt.h"
+
+#include <stdlib.h>
+
+struct event {
+    uint32_t device;
+    _Atomic uint64_t time; /* When its latest record completes; 0 if there has been none. */
+};
+
+int32_t rtStreamSynchronizeWithTimeout(void *handle, int32_t timeout_ms)
+{
+    API_SPAN(CALL_StreamSynchronize);
+    struct stream *stream = NULL;
+    int32_t result = timeout_ms < -1 ? ACL_ERROR_RT_PARAM_INVALID : context_stream(handle, &stream);
+    if (result != ACL_SUCCESS)
+        return result;
+    uint64_t until = stream->idle_at;
+    if (timeout_ms > 0) {
+        uint64_t deadline =
+            cairn_sim_now(stream->device) + (uint64_t)timeout_ms * cairn_sim_chip()->counter_khz;
+        if (deadline < until) {
+            until = deadline;
+            result = ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
+        }
+    }
+    cairn_sim_wait_until(stream->device, until);
+    return result;
+}
+
+int32_t rtStreamSynchronize(void *stream)
+{
+    return rtStreamSynchronizeWithTimeout(stream, -1);
+}
+
+int32_t rtEventCreate(void **handle)
+{
+    API_SPAN(CALL_EventCreate);
+    int32_t device = 0;
+    int32_t result = handle ? rtGetDevice(&device) : ACL_ERROR_RT_PARAM_INVALID;
+    if (result != ACL_SUCCESS)
+        return result;
+    struct event *event = calloc(1, sizeof *event);
+    if (!event)
+        return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    event->device = (uint32_t)device;
+    *handle = event;
+    return ACL_SUCCESS;
+}
+
+int32_t rtEventDestroy(void *event)
+{
+    API_SPAN(CALL_EventDestroy);
+    if (!event)
+        return ACL_ERROR_RT_PARAM_INVALID;
+    free(event);
+    return ACL_SUCCESS;
+}
+
+/* An event's time means something only on its own device's clock. */
+static int32_t stream_for_event(void *handle, const struct event *event, struct stream **stream)
+{
+    int32_t result = event ? context_stream(handle, stream) : ACL_ERROR_RT_PARAM_INVALID;
+    if (result == ACL_SUCCESS && (*stream)->device != event->device)
+        return ACL_ERROR_RT_PARAM_INVALID;
+    return result;
+}
+
+int32_t rtEventRecord(void *event_handle, void *stream_handle)
+{
+    API_SPAN(CALL_EventRecord);
+    struct event *event = event_handle;
+    struct stream *stream = NULL;
+    int32_t result = stream_for_event(stream_handle, event, &stream);
+    if (result == ACL_SUCCESS)
+        event->time = stream_submit(stream, &(struct sim_task){.work.kind = TASK_EVENT_RECORD}, NULL);
+    return result;
+}
+
+int32_t rtStreamWaitEvent(void *stream_handle, void *event_handle)
+{
+    API_SPAN(CALL_StreamWaitEvent);
+    const struct event *event = event_handle;
+    struct stream *stream = NULL;
+    int32_t result = stream_for_event(stream_handle, event, &stream);
+    if (result == ACL_SUCCESS)
+        stream_submit(stream, &(struct sim_task){.work.kind = TASK_EVENT_WAIT, .earliest_end = event->time},
+                      NULL);
+    return result;
+}
+
+int32_t rtEventSynchronize(void *handle)
+{
+    API_SPAN(CALL_EventSynchronize);
+    const struct event *event = handle;
+    if (!event)
+        return ACL_ERROR_RT_PARAM_INVALID;
+    cairn_sim_wait_until(event->device, event->time);
+    return ACL_SUCCESS;
+}
+
+int32_t rtEventQuery(void *handle)
+{
+    const struct event *event = handle;
+    if (!event)
+        return ACL_ERROR_RT_PARAM_INVALID;
+    return event->time <= cairn_sim_now(event->device) ? ACL_SUCCESS : ACL_ERROR_RT_EVENT_NOT_COMPLETE;
+}
+
+int32_t rtEventElapsedTime(float *ms, void *start, void *end)
+{
+    const struct event *first = start;
+    const struct event *last = end;
+    if (!ms || !first || !last || first->device != last->device)
+        return ACL_ERROR_RT_PARAM_INVALID;
+    if (!first->time || !last->time || rtEventQuery(start) || rtEventQuery(end))
+        return ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID;
+    *ms = (float)((double)(int64_t)(last->time - first->time) / cairn_sim_chip()->counter_khz);
+    return ACL_SUCCESS;
+}
