@@ -8,8 +8,11 @@ endfunction()
 
 cairn_folder(format m)
 
-cairn_folder(launch cairn_format)
+cairn_folder(collect cairn_format Threads::Threads ${CMAKE_DL_LIBS})
+cairn_folder(launch cairn_collect PkgConfig::JANSSON)
 
 file(GLOB msprof_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(msprof ${msprof_sources})
 target_link_libraries(msprof PRIVATE cairn_launch)
+
+add_subdirectory(collect)

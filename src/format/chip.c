@@ -42,6 +42,7 @@ static const struct chip chips[] = {
         .task_log_channel = 50,
         .task_pmu_channel = 53,
         .core_clock_stream = "lpmInfoConv",
+        .aicpu_with_task_time = true,
     },
     {
         .platform = 7,

@@ -27,6 +27,7 @@ struct chip {
     /* Collection: the driver's channels. */
     uint8_t task_log_channel, task_pmu_channel;
     const char *core_clock_stream; /* The file that channel 132 goes to. */
+    bool aicpu_with_task_time;     /* Communication runs on the AI CPU, so task time needs its channels. */
 };
 
 /* Null for a chip that we do not know. */

@@ -1,0 +1,23 @@
+# The library that msprof preloads, and its aliases. They lie in a directory of their own, off every
+# library path, since an alias has the name of a library of CANN's.
+set(private_directory ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cairn/collect)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# An alias has no code. Its SONAME wins the name, and its dependency answers dlsym() on its handle.
+set(nothing ${CMAKE_CURRENT_BINARY_DIR}/nothing.c)
+file(GENERATE OUTPUT ${nothing} CONTENT "typedef int nothing;\n")
+
+add_library(collector SHARED ${nothing})
+target_link_libraries(collector PRIVATE -Wl,--whole-archive cairn_collect -Wl,--no-whole-archive)
+# It has threads and exit handlers, so it is never unloaded.
+target_link_options(collector PRIVATE -Wl,--version-script=${exports} -Wl,-z,nodelete -Wl,-z,now)
+set_target_properties(collector PROPERTIES OUTPUT_NAME cairn_collector LINK_DEPENDS ${exports}
+                                           LIBRARY_OUTPUT_DIRECTORY ${private_directory})
+
+foreach(name profapi)
+  add_library(collector_as_${name} SHARED ${nothing})
+  target_link_libraries(collector_as_${name} PRIVATE -Wl,--no-as-needed collector)
+  set_target_properties(collector_as_${name} PROPERTIES OUTPUT_NAME ${name} BUILD_RPATH_USE_ORIGIN ON
+                                                        LIBRARY_OUTPUT_DIRECTORY ${private_directory})
+  add_dependencies(msprof collector_as_${name})
+endforeach()

@@ -1,0 +1,87 @@
+/* The rest of libprofapi.so's names, from CANN 8.5 to 9.1. CANN's libraries do not load unless all exist.
+ * Each answers at once, and where the caller thereby misses something, says so one time on stderr.
+ * On both of our platforms a function may ignore its arguments, and any integer or pointer is returned
+ * in the same register. */
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum { ACL_PROFILER_ALREADY_RUNS = 100042, ACL_UNSUPPORTED = 200006 };
+
+static const char controlled[] = "msprof is already profiling this process";
+static const char no_marks[] = "marks and ranges are not collected";
+static const char no_subscribers[] = "msprof's collector takes no subscribers";
+
+static void explain(atomic_flag *explained, const char *function, const char *reason)
+{
+    if (reason && !atomic_flag_test_and_set(explained))
+        fprintf(stderr, "msprof: the application's call of %s has no effect: %s\n", function, reason);
+}
+
+#define ANSWER(function, result, reason) \
+    __attribute__((visibility("default"))) int64_t function(void); \
+    int64_t function(void) \
+    { \
+        static atomic_flag explained = ATOMIC_FLAG_INIT; \
+        explain(&explained, #function, reason); \
+        return (result); \
+    }
+
+/* clang-format off */
+ANSWER(ProfAclInit, ACL_PROFILER_ALREADY_RUNS, controlled)
+ANSWER(ProfAclWarmup, ACL_PROFILER_ALREADY_RUNS, controlled)
+ANSWER(ProfAclStart, ACL_PROFILER_ALREADY_RUNS, controlled)
+ANSWER(ProfAclStop, ACL_PROFILER_ALREADY_RUNS, controlled)
+ANSWER(ProfAclFinalize, ACL_PROFILER_ALREADY_RUNS, controlled)
+ANSWER(ProfAclSetConfig, ACL_PROFILER_ALREADY_RUNS, controlled)
+ANSWER(ProfAclDrvGetDevNum, -1, controlled)
+ANSWER(MsprofStart, -1, controlled)
+ANSWER(MsprofStop, -1, controlled)
+ANSWER(MsprofSetConfig, -1, controlled)
+ANSWER(profSetProfCommand, -1, controlled)
+ANSWER(ProfAclGetCompatibleFeatures, ACL_UNSUPPORTED, NULL)
+ANSWER(ProfAclGetCompatibleFeaturesV2, ACL_UNSUPPORTED, NULL)
+
+ANSWER(ProfAclCreateStamp, 0, no_marks)
+ANSWER(ProfAclDestroyStamp, 0, NULL)
+ANSWER(ProfAclPush, ACL_UNSUPPORTED, no_marks)
+ANSWER(ProfAclPop, ACL_UNSUPPORTED, no_marks)
+ANSWER(ProfAclRangeStart, ACL_UNSUPPORTED, no_marks)
+ANSWER(ProfAclRangeStop, ACL_UNSUPPORTED, no_marks)
+ANSWER(ProfAclRangePushEx, ACL_UNSUPPORTED, no_marks)
+ANSWER(ProfAclRangePop, ACL_UNSUPPORTED, no_marks)
+ANSWER(ProfAclMark, ACL_UNSUPPORTED, no_marks)
+ANSWER(ProfAclMarkEx, ACL_UNSUPPORTED, no_marks)
+ANSWER(ProfAclSetStampTraceMessage, ACL_UNSUPPORTED, no_marks)
+ANSWER(ProfAclSetCategoryName, ACL_UNSUPPORTED, no_marks)
+ANSWER(ProfAclSetStampCategory, ACL_UNSUPPORTED, no_marks)
+ANSWER(ProfAclSetStampPayload, ACL_UNSUPPORTED, no_marks)
+ANSWER(profSetStepInfo, 0, no_marks)
+ANSWER(ProfRegisterMstxFunc, 0, NULL)
+ANSWER(ProfEnableMstxFunc, 0, no_marks)
+ANSWER(InitInjectionMstx, 0, NULL) /* Leaves mstx's table empty, which turns its calls into no-ops. */
+
+ANSWER(ProfAclSubscribe, ACL_PROFILER_ALREADY_RUNS, no_subscribers)
+ANSWER(ProfAclUnSubscribe, ACL_PROFILER_ALREADY_RUNS, no_subscribers)
+ANSWER(ProfOpSubscribe, ACL_PROFILER_ALREADY_RUNS, no_subscribers)
+ANSWER(ProfOpUnSubscribe, ACL_PROFILER_ALREADY_RUNS, no_subscribers)
+ANSWER(ProfAclGetOpVal, ACL_UNSUPPORTED, no_subscribers)
+ANSWER(ProfAclGetId, 0, no_subscribers)
+ANSWER(ProfAclGetOpTime, 0, no_subscribers)
+ANSWER(ProfAclGetOpAttriVal, 0, no_subscribers)
+ANSWER(ProfGetOpExecutionTime, 0, no_subscribers)
+ANSWER(MsprofSubscribeRawData, -1, no_subscribers)
+ANSWER(MsprofUnSubscribeRawData, 0, NULL)
+ANSWER(MsprofRegisterProfileCallback, -1, no_subscribers)
+ANSWER(profRegCtrlCallback, -1, no_subscribers)
+ANSWER(profRegReporterCallback, -1, no_subscribers)
+ANSWER(profRegDeviceStateCallback, -1, no_subscribers)
+
+/* These serve switches and subscriptions that are off. */
+ANSWER(MsprofCheckOpSwitch, 0, NULL)
+ANSWER(AdprofCheckFeatureIsOn, 0, NULL)
+ANSWER(ProfAclRegisterDeviceCallback, 0, NULL)
+ANSWER(MsprofSetDeviceIdByGeModelIdx, 0, NULL)
+ANSWER(MsprofUnsetDeviceIdByGeModelIdx, 0, NULL)
+ANSWER(profGetDeviceIdByGeModelIdx, -1, NULL)
+/* clang-format on */

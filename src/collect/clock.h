@@ -1,0 +1,28 @@
+/* The host clock that stamps records, and its pairing with the system's and the devices' clocks. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+uint64_t clock_ns(clockid_t clock);
+
+/* The CPU counter's frequency as the driver gives it. With 0, the host clock is CLOCK_MONOTONIC_RAW.
+ * The first call fixes the answer for the process. */
+int64_t host_clock_khz(void);
+uint64_t host_clock_now(void);
+
+/* One moment on a machine's two clocks. */
+struct moment {
+    uint64_t monotonic_ns, count;
+};
+
+struct moment host_moment(void);
+
+struct clock_pair {
+    struct moment host, device;
+    uint64_t host_counts_later; /* How long after `host` the device's counter was read. */
+};
+
+/* False if the driver does not give the device's counter. */
+bool clock_pair_with(uint32_t device, struct clock_pair *pair);

@@ -1,0 +1,23 @@
+/* One device's channels, read into its slices. The poller reads while another thread starts and stops. */
+#pragma once
+
+#include "collect/ledger.h"
+#include "collect/settings.h"
+
+struct device;
+
+/* `directory` is the device's `data` directory. */
+struct device *device_new(uint32_t id, const char *directory, const struct settings *settings,
+                          const struct chip *chip, struct ledger *ledger);
+
+/* False if it was running already. */
+bool device_start(struct device *device);
+/* Takes what the device still holds. The poller must be running: the driver hands over a last part while
+ * it stops a channel, and waits for a reader. */
+void device_stop(struct device *device);
+
+void device_read(struct device *device);
+/* Opens the channels that the driver has listed since the start. */
+void device_open_late_channels(struct device *device);
+
+void device_close(struct device *device);

@@ -1,0 +1,70 @@
+#include "collect/driver.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+
+#define USUAL_DIRECTORY "/usr/local/Ascend/driver/lib64/driver/"
+
+static struct driver driver;
+static char fault[512];
+
+static void *require(void *library, const char *name)
+{
+    void *symbol = dlsym(library, name);
+    if (!symbol)
+        snprintf(fault, sizeof fault, DRIVER_LIBRARY " lacks %s", name);
+    return symbol;
+}
+
+static void load(void)
+{
+    void *library = dlopen(DRIVER_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
+    if (!library) {
+        snprintf(fault, sizeof fault, "%s", dlerror());
+        library = dlopen(USUAL_DIRECTORY DRIVER_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
+        if (!library)
+            return;
+        fault[0] = '\0';
+    }
+    driver = (struct driver){
+        .count_devices = require(library, "drvGetDevNum"),
+        .device_info = require(library, "halGetDeviceInfo"),
+        .list_channels = require(library, "prof_drv_get_channels"),
+        .start = require(library, "prof_drv_start"),
+        .stop = require(library, "prof_stop"),
+        .read = require(library, "prof_channel_read"),
+        .flush = dlsym(library, "halProfDataFlush"),
+        .simulated_chip = dlsym(library, "cairn_simulated_chip"),
+    };
+    __typeof__(halGetAPIVersion) *get_version = dlsym(library, "halGetAPIVersion");
+    if (!get_version || get_version(&driver.api_version) != DRIVER_OK)
+        driver.api_version = 0;
+    dlerror(); /* The application must not find our misses there. */
+}
+
+const struct driver *driver_get(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    return fault[0] ? NULL : &driver;
+}
+
+const char *driver_fault(void)
+{
+    return fault;
+}
+
+int64_t driver_info(uint32_t device, enum driver_module module, enum driver_info info, int64_t otherwise)
+{
+    int64_t value = 0;
+    return driver_get() && driver.device_info(device, module, info, &value) == DRIVER_OK ? value : otherwise;
+}
+
+int64_t driver_counter_khz(uint32_t device, enum driver_info counter)
+{
+    if (!driver_get() || driver.api_version < DRIVER_API_WITH_FREQUENCIES)
+        return 0;
+    int64_t khz = driver_info(device, DRIVER_SYSTEM, counter, 0);
+    return khz > 0 ? khz : 0;
+}

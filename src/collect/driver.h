@@ -1,0 +1,28 @@
+/* The card's driver, loaded on first need so that processes without a card are left alone. */
+#pragma once
+
+#include "format/driver_abi.h"
+
+#define DRIVER_LIBRARY "libascend_hal.so"
+
+struct driver {
+    __typeof__(drvGetDevNum) *count_devices;
+    __typeof__(halGetDeviceInfo) *device_info;
+    __typeof__(prof_drv_get_channels) *list_channels;
+    __typeof__(prof_drv_start) *start;
+    __typeof__(prof_stop) *stop;
+    __typeof__(prof_channel_read) *read;
+    __typeof__(halProfDataFlush) *flush;              /* Null in old drivers. */
+    __typeof__(cairn_simulated_chip) *simulated_chip; /* Null on a real card. */
+    int api_version;
+};
+
+/* Null when it cannot be loaded; driver_fault() then says why. */
+const struct driver *driver_get(void);
+const char *driver_fault(void);
+
+/* One fact about a device, or `otherwise` if the driver does not give it. */
+int64_t driver_info(uint32_t device, enum driver_module module, enum driver_info info, int64_t otherwise);
+
+/* One of the two counter frequencies, or 0. */
+int64_t driver_counter_khz(uint32_t device, enum driver_info counter);

@@ -1,0 +1,156 @@
+#include "collect/host_streams.h"
+
+#include "collect/dictionary.h"
+#include "collect/slices.h"
+#include "format/profiler_abi.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { TYPE_NAME_LIMIT = 128, ROUTE_CACHE_BITS = 8 };
+
+/* The types that no module names. */
+static const struct {
+    uint16_t level;
+    uint32_t type;
+    const char *name;
+} built_in_types[] = {
+    {LEVEL_NODE, NODE_TYPE_BASIC, "node_basic_info"},
+    {LEVEL_NODE, NODE_TYPE_TENSORS, "tensor_info"},
+    {LEVEL_NODE, NODE_TYPE_FUSION, "fusion_op_info"},
+    {LEVEL_NODE, NODE_TYPE_CONTEXTS, "context_id_info"},
+    {LEVEL_NODE, NODE_TYPE_LAUNCH, "launch"},
+    {LEVEL_NODE, NODE_TYPE_TASK_MEMORY, "task_memory_info"},
+    {LEVEL_NODE, NODE_TYPE_ATTRIBUTES, "node_attr_info"},
+    {LEVEL_NODE, NODE_TYPE_STATIC_MEMORY, "static_op_mem"},
+    {LEVEL_MODEL, 0, "graph_id_map"},
+    {LEVEL_MODEL, 7, "logic_stream_info"},
+    {LEVEL_MODEL, 8, "model_exeom"},
+    {LEVEL_COMMUNICATION, 0x10001, "master"},
+    {LEVEL_COMMUNICATION, 0x10002, "slave"},
+    {LEVEL_TX, 0, "msproftx"},
+};
+
+static const char *const dictionary_streams[DICTIONARY_COUNT] = {
+    [DICTIONARY_STRINGS] = "unaging.additional.hash_dic",
+    [DICTIONARY_TYPES] = "unaging.additional.type_info_dic",
+    [DICTIONARY_FORMATS] = "unaging.additional.data_format_dic",
+};
+
+struct host_streams {
+    struct slice_set *slices;
+    struct ledger *ledger;
+    const struct definition *written[DICTIONARY_COUNT]; /* The last of each. */
+    struct slice_stream *dictionaries[DICTIONARY_COUNT];
+    struct route {
+        uint64_t key;
+        struct slice_stream *stream;
+    } routes[1 << ROUTE_CACHE_BITS];
+};
+
+struct host_streams *host_streams_new(const char *directory, struct ledger *ledger)
+{
+    struct host_streams *streams = calloc(1, sizeof *streams);
+    if (!streams)
+        return NULL;
+    streams->ledger = ledger;
+    streams->slices = slice_set_new(directory, ledger);
+    bool whole = streams->slices != NULL;
+    /* Streams are flushed in the order of making, so these go first. */
+    for (int id = 0; whole && id < DICTIONARY_COUNT; id++)
+        whole =
+            (streams->dictionaries[id] = slice_set_stream(streams->slices, dictionary_streams[id])) != NULL;
+    if (!whole) {
+        host_streams_close(streams);
+        return NULL;
+    }
+    for (size_t i = 0; i < sizeof built_in_types / sizeof *built_in_types; i++) {
+        uint64_t key = type_key(built_in_types[i].level, built_in_types[i].type);
+        if (!dictionary_find(DICTIONARY_TYPES, key))
+            dictionary_define(DICTIONARY_TYPES, key, built_in_types[i].name);
+    }
+    return streams;
+}
+
+/* False while the type has no name. Its records are then kept under its numbers. */
+static bool name_type(char name[TYPE_NAME_LIMIT], const struct host_head *head)
+{
+    const struct definition *type = dictionary_find(DICTIONARY_TYPES, type_key(head->level, head->type));
+    if (!type) {
+        snprintf(name, TYPE_NAME_LIMIT, "unnamed_%u_%u", head->level, head->type);
+        return false;
+    }
+    snprintf(name, TYPE_NAME_LIMIT, "%s", type->text);
+    for (char *at = name; *at; at++)
+        if (*at == '/' || *at == '.' || (unsigned char)*at <= ' ')
+            *at = '_';
+    return true;
+}
+
+static struct slice_stream *route(struct host_streams *streams, const struct ring_entry *entry,
+                                  const struct host_head *head)
+{
+    bool is_api = entry->kind == RECORD_API; /* All API records share a stream. */
+    uint64_t key = (is_api ? 0 : type_key(head->level, head->type)) << 8 | entry->kind << 1 | entry->aging;
+    struct route *cached = &streams->routes[(key * UINT64_C(0x9E3779B97F4A7C15)) >> (64 - ROUTE_CACHE_BITS)];
+    if (cached->stream && cached->key == key)
+        return cached->stream;
+
+    char type[TYPE_NAME_LIMIT] = "data";
+    char name[TYPE_NAME_LIMIT + 32];
+    bool is_named = is_api || name_type(type, head);
+    snprintf(name, sizeof name, "%s.%s.%s", entry->aging ? "aging" : "unaging",
+             record_kind_names[entry->kind], type);
+    struct slice_stream *stream = slice_set_stream(streams->slices, name);
+    if (is_named)
+        *cached = (struct route){key, stream};
+    return stream;
+}
+
+void host_streams_add(void *context, const struct ring_entry *entry, const void *record)
+{
+    struct host_streams *streams = context;
+    struct slice_stream *stream = route(streams, entry, record);
+    if (stream)
+        slice_append(stream, record, entry->size, 1);
+    else
+        ledger_drop(streams->ledger, record_kind_names[entry->kind], "out of memory", 1);
+}
+
+static void write_definition(struct host_streams *streams, enum dictionary_id id,
+                             const struct definition *definition)
+{
+    enum { KEY_ROOM = 32 };
+    char *line = malloc(KEY_ROOM + definition->length + 1);
+    if (!line) {
+        ledger_drop(streams->ledger, dictionary_streams[id], "out of memory", 1);
+        return;
+    }
+    uint64_t key = definition->key;
+    char *at = line + (id == DICTIONARY_STRINGS
+                           ? snprintf(line, KEY_ROOM, "%" PRIu64 ":", key)
+                           : snprintf(line, KEY_ROOM, "%u_%u:", (uint32_t)(key >> 32), (uint32_t)key));
+    for (const char *text = definition->text; *text; text++)
+        *at++ = (char)(*text == '\n' || *text == '\r' ? ' ' : *text); /* The format has no escapes. */
+    *at++ = '\n';
+    slice_append(streams->dictionaries[id], line, (size_t)(at - line), 1);
+    free(line);
+}
+
+void host_streams_flush(struct host_streams *streams)
+{
+    for (int id = 0; id < DICTIONARY_COUNT; id++)
+        for (const struct definition *next; (next = dictionary_next(id, streams->written[id]));) {
+            write_definition(streams, id, next);
+            streams->written[id] = next;
+        }
+    slice_set_flush(streams->slices);
+}
+
+void host_streams_close(struct host_streams *streams)
+{
+    if (streams)
+        slice_set_close(streams->slices);
+    free(streams);
+}

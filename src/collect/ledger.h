@@ -1,0 +1,21 @@
+/* What the user must know about a capture: records dropped, by cause, and notes. It is kept in
+ * host/cairn_info.json, which the export reports. Any thread may call. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define LEDGER_FILE "host/cairn_info.json"
+
+struct ledger;
+
+struct ledger *ledger_new(const char *capture, bool simulated);
+
+void ledger_drop(struct ledger *ledger, const char *stream, const char *cause, uint64_t records);
+/* A note that is there already is not repeated. */
+__attribute__((format(printf, 2, 3))) void ledger_note(struct ledger *ledger, const char *format, ...);
+
+/* Writes the file if anything changed. */
+bool ledger_save(struct ledger *ledger);
+/* Saves and frees. What cannot be saved goes to stderr. */
+void ledger_close(struct ledger *ledger);

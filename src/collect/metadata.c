@@ -1,0 +1,203 @@
+#include "collect/metadata.h"
+
+#include "collect/clock.h"
+#include "collect/driver.h"
+#include "collect/files.h"
+#include "format/profiler_abi.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <sys/sysinfo.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+struct facts {
+    const struct capture_part *part;
+    struct clock_pair clocks;
+};
+
+static bool is_host(const struct capture_part *part)
+{
+    return part->device == DEVICE_LIMIT;
+}
+
+/* Not with %f, whose decimal point follows the application's locale. */
+static void print_mhz(FILE *out, const char *key, int64_t khz)
+{
+    fprintf(out, "\"%s\":\"", key);
+    if (khz)
+        fprintf(out, "%" PRId64 ".%03" PRId64 "000", khz / 1000, khz % 1000);
+    fputs("\",", out);
+}
+
+static void print_device(FILE *out, const struct capture_part *part)
+{
+    static const struct {
+        const char *key;
+        enum driver_module module;
+        enum driver_info info;
+    } numbers[] = {
+        {"env_type", DRIVER_SYSTEM, INFO_ENVIRONMENT},
+        {"ctrl_cpu_core_num", DRIVER_CONTROL_CPU, INFO_CORE_COUNT},
+        {"ctrl_cpu_endian_little", DRIVER_CONTROL_CPU, INFO_LITTLE_ENDIAN},
+        {"ts_cpu_core_num", DRIVER_SCHEDULER_CPU, INFO_CORE_COUNT},
+        {"ai_cpu_core_num", DRIVER_AI_CPU, INFO_CORE_COUNT},
+        {"ai_cpu_core_id", DRIVER_AI_CPU, INFO_ID},
+        {"aicpu_occupy_bitmap", DRIVER_AI_CPU, INFO_OCCUPIED_CORES},
+        {"ai_core_num", DRIVER_CUBE, INFO_CORE_COUNT},
+        {"ai_core_id", DRIVER_CUBE, INFO_ID},
+        {"aiv_num", DRIVER_VECTOR, INFO_CORE_COUNT},
+    };
+    uint32_t id = part->device;
+    fputc('{', out);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        fprintf(out, "\"%s\":%" PRId64 ",", numbers[i].key,
+                driver_info(id, numbers[i].module, numbers[i].info, 0));
+    int64_t khz = driver_counter_khz(id, INFO_DEVICE_COUNTER_KHZ);
+    print_mhz(out, "hwts_frequency", khz ? khz : part->chip->counter_khz);
+    int64_t cube_mhz = driver_info(id, DRIVER_CUBE, INFO_CORE_MHZ, 0);
+    int64_t vector_mhz = driver_info(id, DRIVER_VECTOR, INFO_CORE_MHZ, 0);
+    fprintf(out, "\"aic_frequency\":\"%" PRId64 "\",\"aiv_frequency\":\"%" PRId64 "\",\"id\":%u}", cube_mhz,
+            vector_mhz ? vector_mhz : cube_mhz, id);
+}
+
+static void print_info(FILE *out, const struct facts *facts)
+{
+    const struct capture_part *part = facts->part;
+    struct utsname system = {0};
+    struct sysinfo machine = {0};
+    uname(&system);
+    sysinfo(&machine);
+    char os[sizeof system];
+    snprintf(os, sizeof os, "%s-%s-%s", system.sysname, system.release, system.version);
+
+    fputs("{\"version\":\"1.0\",\"jobInfo\":\"NA\",\"rank_id\":-1,\"netCard\":[],\"netCardNums\":0,", out);
+    print_json_member(out, "OS", os);
+    print_json_member(out, "hostname", system.nodename);
+    print_json_member(out, "hwtype", system.machine);
+    print_json_member(out, "pid_name", program_invocation_short_name);
+    fprintf(out, "\"pid\":\"%d\",\"platform_version\":\"%d\",\"drvVersion\":%d,", getpid(),
+            part->chip->platform, driver_get()->api_version);
+    fprintf(out, "\"memoryTotal\":%lu,\"cpuNums\":%d,\"sysClockFreq\":%ld,",
+            machine.totalram * machine.mem_unit / 1024, get_nprocs(), sysconf(_SC_CLK_TCK));
+    fputs("\"CPU\":[{", out);
+    print_mhz(out, "Frequency", host_clock_khz());
+    fprintf(out, "\"Id\":0,\"Name\":\"\",\"Type\":\"\",\"Logical_CPU_Count\":\"%d\"}],", get_nprocs());
+    if (is_host(part)) {
+        fputs("\"devices\":\"\",\"DeviceInfo\":[]}", out);
+        return;
+    }
+    fprintf(out, "\"devices\":\"%u\",\"DeviceInfo\":[", part->device);
+    print_device(out, part);
+    fputs("]}", out);
+}
+
+static void print_sample(FILE *out, const struct facts *facts)
+{
+    settings_print(out, facts->part->settings, facts->part->chip, facts->part->device);
+}
+
+static void print_wall_time(FILE *out, const char *edge, const char *other_edge)
+{
+    uint64_t wall_us = clock_ns(CLOCK_REALTIME) / 1000;
+    uint64_t monotonic = clock_ns(CLOCK_MONOTONIC_RAW);
+    time_t seconds = (time_t)(wall_us / 1000000);
+    struct tm local = {0};
+    char date[32] = "";
+    strftime(date, sizeof date, "%F %T", localtime_r(&seconds, &local) ? &local : &(struct tm){0});
+    fprintf(out, "{\"collectionTime%s\":\"%" PRIu64 "\",\"collectionDate%s\":\"%s.%06" PRIu64 "\",", edge,
+            wall_us, edge, date, wall_us % 1000000);
+    fprintf(out, "\"collectionTime%s\":\"\",\"collectionDate%s\":\"\",\"clockMonotonicRaw\":\"%" PRIu64 "\"}",
+            other_edge, other_edge, monotonic);
+}
+
+static void print_start(FILE *out, const struct facts *facts)
+{
+    (void)facts;
+    print_wall_time(out, "Begin", "End");
+}
+
+static void print_end(FILE *out, const struct facts *facts)
+{
+    (void)facts;
+    print_wall_time(out, "End", "Begin");
+}
+
+static void print_moment(FILE *out, struct moment moment)
+{
+    fprintf(out, "clock_monotonic_raw: %" PRIu64 "\ncntvct: %" PRIu64 "\n", moment.monotonic_ns,
+            moment.count);
+}
+
+static void print_host_clock(FILE *out, const struct facts *facts)
+{
+    if (is_host(facts->part))
+        fputs("[Host]\n", out);
+    else
+        fprintf(out, "[Device%u]\n", facts->part->device);
+    print_moment(out, facts->clocks.host);
+    fprintf(out, "cntvct_diff: %" PRIu64 "\n", facts->clocks.host_counts_later);
+}
+
+static void print_device_clock(FILE *out, const struct facts *facts)
+{
+    print_moment(out, facts->clocks.device);
+}
+
+struct metadata_file {
+    const char *name;
+    void (*print)(FILE *out, const struct facts *facts);
+    bool numbered; /* On a device, the name ends with the device's number. */
+    bool device_only;
+};
+
+static bool name_directory(char path[PATH_MAX], const struct capture_part *part)
+{
+    return is_host(part) ? format_path(path, "%s/host", part->capture)
+                         : format_path(path, "%s/device_%u", part->capture, part->device);
+}
+
+static bool write_file(const struct metadata_file *file, const struct facts *facts)
+{
+    const struct capture_part *part = facts->part;
+    char directory[PATH_MAX];
+    char path[PATH_MAX];
+    char suffix[16] = "";
+    if (file->numbered && !is_host(part))
+        snprintf(suffix, sizeof suffix, ".%u", part->device);
+    struct draft draft;
+    if (!name_directory(directory, part) || !format_path(path, "%s/%s%s", directory, file->name, suffix) ||
+        !draft_open(&draft))
+        return false;
+    file->print(draft.out, facts);
+    return draft_publish(&draft, path) && mark_done(path, draft.size, false);
+}
+
+bool metadata_begin(const struct capture_part *part, char *data)
+{
+    static const struct metadata_file files[] = {
+        {"start_info", print_start, true, false},          {"info.json", print_info, true, false},
+        {"sample.json", print_sample, false, false},       {"host_start.log", print_host_clock, true, false},
+        {"dev_start.log", print_device_clock, true, true},
+    };
+    struct facts facts = {part, {.host = host_moment()}};
+    if (!is_host(part) && !clock_pair_with(part->device, &facts.clocks)) {
+        errno = ENODEV;
+        return false;
+    }
+    char directory[PATH_MAX];
+    if (!name_directory(directory, part) || !format_path(data, "%s/data", directory) ||
+        mkdir(directory, CAPTURE_DIRECTORY_MODE) != 0 || mkdir(data, CAPTURE_DIRECTORY_MODE) != 0)
+        return false;
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+        if (!(files[i].device_only && is_host(part)) && !write_file(&files[i], &facts))
+            return false;
+    return true;
+}
+
+bool metadata_end(const struct capture_part *part)
+{
+    return write_file(&(struct metadata_file){"end_info", print_end, true, false},
+                      &(struct facts){.part = part});
+}

@@ -1,0 +1,16 @@
+/* CANN's modules, and the commands that switch their reporting on and off. */
+#pragma once
+
+#include "format/profiler_abi.h"
+
+/* A module that registers after a START is brought up to date from another thread, because it may hold a lock
+ * that its callback needs. */
+bool modules_register(uint32_t module, module_callback callback);
+
+/* Calls the modules in the order that they expect, holding no lock. At exit the others may be gone, so
+ * `runtime_only` calls the runtime alone. */
+void modules_send(const struct profiler_command *command, bool runtime_only);
+
+/* Around fork(). The child starts as if no command had been sent. */
+void modules_lock(void);
+void modules_unlock(bool in_child);

@@ -1,0 +1,123 @@
+/* The way of a host record from the reporting thread to the poller.
+ *
+ * A thread's ring is a chain of blocks from one pool, so a busy thread can use what idle ones do not.
+ * A thread alone writes its block, the poller alone reads and recycles, and neither waits for the other:
+ * with no free block the record is dropped and counted. The pool is a mapped file (ring_file.h). */
+#pragma once
+
+#include <assert.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+enum record_kind { RECORD_API, RECORD_COMPACT, RECORD_ADDITIONAL, RECORD_VARIABLE, RECORD_KINDS };
+
+/* As in the names of slices. */
+extern const char *const record_kind_names[RECORD_KINDS];
+
+#define RING_MAGIC "CAIRNRNG"
+enum {
+    RING_VERSION = 1,
+    RING_BLOCK_SIZE = 68 * 1024, /* Holds the largest record. */
+    RING_BLOCK_LIMIT = 1024,
+    RING_RESERVE = 256, /* The pool grows, up to its limit, to keep this many blocks free. */
+};
+
+/* Followed by the record, padded to 8 bytes. */
+struct ring_entry {
+    uint32_t size;
+    uint16_t kind; /* enum record_kind */
+    uint16_t aging;
+};
+
+struct ring_block {
+    _Atomic uint32_t used;   /* Stored with release, so the entries below it are whole. */
+    _Atomic uint32_t sealed; /* Stored with release after the last `used`. */
+    uint32_t saved;          /* The entries below this are in slices. */
+    _Alignas(64) unsigned char data[RING_BLOCK_SIZE - 64];
+};
+
+struct ring_pool {
+    char magic[8];
+    uint32_t version;
+    uint32_t block_count;
+    _Atomic uint64_t dropped[RECORD_KINDS]; /* For want of a block, and not yet in the ledger. */
+    /* Free blocks are queue[taken..offered), modulo its size. The order of taking is the order of reading. */
+    _Alignas(64) _Atomic uint64_t taken;
+    _Alignas(64) _Atomic uint64_t offered;
+    _Atomic uint32_t queue[RING_BLOCK_LIMIT];
+    _Alignas(4096) struct ring_block blocks[RING_BLOCK_LIMIT];
+};
+
+static_assert(sizeof(struct ring_block) == RING_BLOCK_SIZE, "blocks are whole pages");
+
+static inline uint32_t ring_entry_span(uint32_t size)
+{
+    return (uint32_t)sizeof(struct ring_entry) + ((size + 7) & ~UINT32_C(7));
+}
+
+/* Writing */
+
+/* Null while nothing is collected. A pool's address is never used again, so it also tells a stale writer. */
+extern __attribute__((visibility("hidden"))) struct ring_pool *_Atomic ring_current;
+
+struct ring_writer {
+    struct ring_pool *pool;
+    struct ring_block *block;
+    uint32_t used;
+};
+
+/* initial-exec spares a call to __tls_get_addr for each record. */
+extern __attribute__((tls_model("initial-exec"))) _Thread_local struct ring_writer ring_writer;
+
+/* Seals this thread's block and takes another. False, with the drop counted, when there is none. */
+bool ring_next_block(struct ring_pool *pool, enum record_kind kind);
+
+/* False if the record was dropped. */
+static inline __attribute__((always_inline)) bool ring_put(enum record_kind kind, bool aging,
+                                                           const void *record, uint32_t size)
+{
+    struct ring_pool *pool = atomic_load_explicit(&ring_current, memory_order_acquire);
+    if (!pool)
+        return true;
+    struct ring_writer *writer = &ring_writer;
+    uint32_t span = ring_entry_span(size);
+    if (__builtin_expect(writer->pool != pool || writer->used + span > sizeof writer->block->data, 0) &&
+        !ring_next_block(pool, kind))
+        return false;
+    struct ring_block *block = writer->block;
+    uint32_t at = writer->used;
+    struct ring_entry entry = {size, kind, aging};
+    memcpy(block->data + at, &entry, sizeof entry);
+    memcpy(block->data + at + sizeof entry, record, size);
+    writer->used = at + span;
+    atomic_store_explicit(&block->used, at + span, memory_order_release);
+    return true;
+}
+
+/* Reading, by one thread at a time */
+
+struct ring_reader {
+    struct ring_pool *pool;
+    uint64_t seen; /* Of pool->taken. */
+    uint32_t count;
+    struct ring_reading {
+        uint32_t block, read;
+        bool finished;
+    } readings[RING_BLOCK_LIMIT]; /* The blocks that threads have taken, oldest first. */
+};
+
+typedef void ring_visitor(void *context, const struct ring_entry *entry, const void *record);
+
+/* Puts the pool's next block, whose memory must be there, to use. */
+void ring_add_block(struct ring_pool *pool);
+uint32_t ring_free_blocks(const struct ring_pool *pool);
+
+/* Visits every new record, each thread's in the order of reporting. */
+void ring_read(struct ring_reader *reader, ring_visitor *visit, void *context);
+/* Declares what was visited to be saved, and recycles the blocks that are done with. */
+void ring_release(struct ring_reader *reader);
+
+/* Visits what was never saved in a dead process's pool, of which `blocks` are there. Trusts no offset. */
+void ring_read_leftovers(const struct ring_pool *pool, uint32_t blocks, ring_visitor *visit, void *context);

@@ -1,0 +1,24 @@
+/* The streams of one `data` directory, each written as <name>.slice_<k>. For one thread at a time. */
+#pragma once
+
+#include "collect/ledger.h"
+
+#include <stddef.h>
+
+enum { SLICE_SIZE = 2 << 20 }; /* A slice closes with the write that takes it to this size. */
+
+struct slice_set;
+struct slice_stream;
+
+/* `directory` must exist. Records that cannot be written are counted in `ledger`. */
+struct slice_set *slice_set_new(const char *directory, struct ledger *ledger);
+
+/* The stream of that name, made if it is new; null without memory. It has no file until it has data. */
+struct slice_stream *slice_set_stream(struct slice_set *set, const char *name);
+
+/* Takes whole records, which then never straddle two slices. */
+void slice_append(struct slice_stream *stream, const void *bytes, size_t size, uint64_t records);
+
+void slice_set_flush(struct slice_set *set);
+/* Flushes, closes every slice and frees the set. */
+void slice_set_close(struct slice_set *set);

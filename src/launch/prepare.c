@@ -1,0 +1,141 @@
+#include "launch/launch.h"
+
+#include "collect/driver.h"
+#include "collect/files.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define COLLECTOR "libcairn_collector.so"
+#define COLLECTOR_ALIAS "libprofapi.so"
+
+/* Below the directory that holds bin/msprof: where an installation has them, and where a build does. */
+static const char *const collector_places[] = {"lib/cairn/collect", NULL};
+static const char *const simulator_places[] = {"lib/cairn/sim/lib64", "sim/lib64", NULL};
+
+static bool find_own(char directory[PATH_MAX], const char *const *places, const char *library)
+{
+    char prefix[PATH_MAX];
+    if (!realpath("/proc/self/exe", prefix)) {
+        fprintf(stderr, "msprof: cannot find where msprof is installed: /proc/self/exe: %m\n");
+        return false;
+    }
+    for (int up = 0; up < 2 && strrchr(prefix, '/'); up++)
+        *strrchr(prefix, '/') = '\0';
+    if (strpbrk(prefix, ":;")) {
+        fprintf(stderr, "msprof: libraries cannot be loaded from a path with ':' or ';' in it; move %s\n",
+                prefix);
+        return false;
+    }
+    for (const char *const *place = places; *place; place++) {
+        char path[PATH_MAX];
+        if (format_path(directory, "%s/%s", prefix, *place) &&
+            format_path(path, "%s/%s", directory, library) && access(path, R_OK) == 0)
+            return true;
+    }
+    fprintf(stderr, "msprof: %s/%s/%s is missing; build or install Cairn in full\n", prefix, *places,
+            library);
+    return false;
+}
+
+static bool set_variable(const char *name, const char *value)
+{
+    if (value && setenv(name, value, 1) == 0)
+        return true;
+    fprintf(stderr, "msprof: cannot set %s: %m\n", name);
+    return false;
+}
+
+static bool prepend(const char *name, const char *value)
+{
+    const char *old = getenv(name);
+    char *joined = NULL;
+    if (asprintf(&joined, "%s%s%s", value, old && *old ? ":" : "", old ? old : "") < 0)
+        joined = NULL;
+    bool set = set_variable(name, joined);
+    free(joined);
+    return set;
+}
+
+static bool has_card(void)
+{
+    const struct driver *driver = driver_get();
+    uint32_t count = 0;
+    if (driver && driver->count_devices(&count) == DRIVER_OK && count > 0)
+        return true;
+    fprintf(stderr,
+            "msprof: no Ascend card found (%s).\n"
+            "To run on a simulated device, add --simulate.\n",
+            driver ? "the driver lists no device" : driver_fault());
+    return false;
+}
+
+static bool use_simulator(const char *chip)
+{
+    char directory[PATH_MAX];
+    return find_own(directory, simulator_places, DRIVER_LIBRARY) && set_variable("CAIRN_SIM_CHIP", chip) &&
+           prepend("LD_LIBRARY_PATH", directory);
+}
+
+static bool preload_collector(void)
+{
+    char directory[PATH_MAX];
+    if (!find_own(directory, collector_places, COLLECTOR_ALIAS))
+        return false;
+    /* AddressSanitizer refuses to start behind any preload. Ours replaces nothing that it intercepts. */
+    if (!prepend("ASAN_OPTIONS", "verify_asan_link_order=0"))
+        return false;
+    /* LD_PRELOAD splits at spaces; the search path does not. */
+    if (strchr(directory, ' '))
+        return prepend("LD_LIBRARY_PATH", directory) && prepend("LD_PRELOAD", COLLECTOR ":" COLLECTOR_ALIAS);
+    char both[2 * PATH_MAX + sizeof COLLECTOR + sizeof COLLECTOR_ALIAS + 1];
+    snprintf(both, sizeof both, "%s/" COLLECTOR ":%s/" COLLECTOR_ALIAS, directory, directory);
+    return prepend("LD_PRELOAD", both);
+}
+
+static bool make_directories(const char *directory)
+{
+    char path[PATH_MAX];
+    if (!format_path(path, "%s/", directory))
+        return false;
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        bool there = mkdir(path, CAPTURE_DIRECTORY_MODE) == 0 || errno == EEXIST;
+        *slash = '/';
+        if (!there)
+            return false;
+    }
+    return access(path, W_OK | X_OK) == 0;
+}
+
+/* ACL and torch_npu take this variable as the sign that msprof is in charge. */
+static bool announce(const struct launch *launch)
+{
+    struct draft draft;
+    if (draft_open(&draft)) {
+        fputc('{', draft.out);
+        print_json_member(draft.out, "result_dir", launch->output);
+        fprintf(draft.out, "\"msprofBinPid\":%d}", getpid());
+        fclose(draft.out);
+    }
+    bool set = set_variable("PROFILER_SAMPLECONFIG", draft.text);
+    free(draft.text);
+    return set;
+}
+
+bool launch_prepare(struct launch *launch, const char *output, const char *simulate)
+{
+    if (!(simulate ? use_simulator(simulate) : has_card()) || !preload_collector())
+        return false;
+    if (!make_directories(output) || !realpath(output, launch->output)) {
+        fprintf(stderr, "msprof: cannot write captures to %s: %m. Choose another place with --output.\n",
+                output);
+        return false;
+    }
+    settings_new_run_tag(launch->run_tag);
+    return set_variable(OUTPUT_VARIABLE, launch->output) && set_variable(RUN_VARIABLE, launch->run_tag) &&
+           announce(launch);
+}

@@ -1,0 +1,91 @@
+#include "launch/launch.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL_BASE = 128 };
+
+/* Returns an errno. A bare name is looked for on PATH, then in the current directory. */
+static int spawn(pid_t *child, char *const *application, const sigset_t *mask)
+{
+    posix_spawnattr_t attributes;
+    int failure = posix_spawnattr_init(&attributes);
+    if (failure)
+        return failure;
+    posix_spawnattr_setsigmask(&attributes, mask);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    failure = posix_spawnp(child, application[0], NULL, &attributes, application, environ);
+    if (failure == ENOENT && !strchr(application[0], '/'))
+        failure = posix_spawn(child, application[0], NULL, &attributes, application, environ);
+    posix_spawnattr_destroy(&attributes);
+    return failure;
+}
+
+static volatile sig_atomic_t running_child;
+
+/* The terminal signals the whole group itself, so only what a process sent is passed on. */
+static void pass_on(int number, siginfo_t *sender, void *context)
+{
+    (void)context;
+    int saved = errno;
+    if (running_child && sender->si_code <= 0 && sender->si_pid != running_child)
+        kill(running_child, number);
+    errno = saved;
+}
+
+/* A signal that asks for an end is the application's to answer. msprof stays, to export what there is. */
+static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+enum { ENDING_SIGNALS = sizeof ending_signals / sizeof *ending_signals };
+
+/* Called with the ending signals blocked, and restores `mask`. */
+static int wait_for(pid_t child, const sigset_t *mask)
+{
+    struct sigaction before[ENDING_SIGNALS];
+    struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
+    running_child = child;
+    for (int i = 0; i < ENDING_SIGNALS; i++)
+        sigaction(ending_signals[i], &action, &before[i]);
+    pthread_sigmask(SIG_SETMASK, mask, NULL);
+
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    running_child = 0;
+    for (int i = 0; i < ENDING_SIGNALS; i++)
+        sigaction(ending_signals[i], &before[i], NULL);
+    return status;
+}
+
+bool launch_run(char *const *application, int *status)
+{
+    sigset_t ending;
+    sigset_t mask;
+    sigemptyset(&ending);
+    for (int i = 0; i < ENDING_SIGNALS; i++)
+        sigaddset(&ending, ending_signals[i]);
+    pthread_sigmask(SIG_BLOCK, &ending, &mask);
+    signal(SIGCHLD, SIG_DFL); /* Were it ignored, there would be no status to wait for. */
+
+    pid_t child = 0;
+    int failure = spawn(&child, application, &mask);
+    if (failure) {
+        pthread_sigmask(SIG_SETMASK, &mask, NULL);
+        fprintf(stderr, "msprof: cannot run %s: %s%s\n", application[0], strerror(failure),
+                failure == ENOEXEC ? ". A script needs a #! line, or its interpreter before it." : "");
+        *status = failure == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+        return false;
+    }
+
+    int ended = wait_for(child, &mask);
+    *status = WIFSIGNALED(ended) ? EXIT_SIGNAL_BASE + WTERMSIG(ended) : WEXITSTATUS(ended);
+    if (WIFSIGNALED(ended))
+        fprintf(stderr, "msprof: %s was ended by signal %d (%s)\n", application[0], WTERMSIG(ended),
+                strsignal(WTERMSIG(ended)));
+    else if (*status)
+        fprintf(stderr, "msprof: %s exited with status %d\n", application[0], *status);
+    return true;
+}
