@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+pytest.register_assert_rewrite("reports")
+from reports import Export  # noqa: E402
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.setdefault("CAIRN_BUILD", str(ROOT / "build"))).resolve()
 SHARED = Path(os.environ.get("CAIRN_SHARED", ROOT.parent / "shared")).resolve()
@@ -26,6 +29,34 @@ def build():
 def sanitized(build):
     """Whether the programs were built with sanitizers."""
     return "CAIRN_SANITIZE:STRING=\n" not in (build / "CMakeCache.txt").read_text()
+
+
+@pytest.fixture(scope="session")
+def export(build):
+    """A function that exports a directory and checks the exit status, unless `status` is None."""
+
+    def run(directory, *flags, dest=None, status=0, **popen):
+        command = [build / "bin/msprof", "--export=on", f"--output={os.fspath(directory)}", *flags]
+        command += [f"--dest={dest}"] if dest else []
+        process = subprocess.run(
+            command,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=300,
+            check=False,
+            **popen,
+        )
+        assert status in (None, process.returncode), process.stdout + process.stderr
+        return Export(dest or directory, process)
+
+    return run
+
+
+@pytest.fixture
+def prof(tmp_path):
+    """Where to write a capture."""
+    return tmp_path / "PROF_000001_20260101000000000_SYNTHETIC"
 
 
 @pytest.fixture(scope="session")

@@ -62,6 +62,9 @@ class Tensor(NamedTuple):
     format: str = "ND"
 
 
+MATRIX = (Tensor((64, 16)),)
+
+
 class Counters(NamedTuple):
     cycles: int
     events: dict
@@ -169,7 +172,9 @@ class Capture:
     def enqueue(self, kind, duration=2 * US, *, device=0, stream=2, thread=PID, start=None):
         """A task that runs no operator, such as MEMCPY."""
         task, now = self._run(kind, duration, device, stream, thread, start)
-        task.launch = self._span(records.ACL, f"aclrt{kind.name.title()}", thread, now, now + 9 * US, task)
+        task.launch = self._span(
+            records.ACL, "aclrt" + kind.name.title().replace("_", ""), thread, now, now + 9 * US, task
+        )
         return task
 
     def kernel(
@@ -184,13 +189,13 @@ class Capture:
         thread=PID,
         start=None,
         blocks=8,
-        inputs=(Tensor((64, 32)),),
-        outputs=(Tensor((64, 16)),),
+        inputs=MATRIX,
+        outputs=MATRIX,
         in_node=True,
         hf32=False,
         cycles=None,
     ):
-        """An operator with one kernel; outside a node, a bare kernel launch that only its own name describes."""
+        """An operator with one kernel. Outside a node, only the kernel's own name describes it."""
         kernel_name = name + "_kernel" if in_node and isinstance(name, str) else name
         task, now = self._run(kind, duration, device, stream, thread, start, kernel_name)
         task.name, task.op_type = name, op_type if in_node else name
@@ -219,6 +224,9 @@ class Capture:
         state = self._streams[device, stream]
         if state.flip_due is None:
             state.next_id = min(state.next_id + count, LAST_TASK_ID + 1)
+
+    def skip_to_id(self, task_id, *, device=0, stream=2):
+        self.skip_ids(task_id - self._streams[device, stream].next_id, device=device, stream=stream)
 
     def destroy_stream(self, *, device=0, stream=2, thread=PID):
         """Waits for a stream and destroys it. Its id may be used again."""

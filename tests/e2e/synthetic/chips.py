@@ -32,6 +32,8 @@ class Chip:
     default_group: str
     groups: dict  # The metric groups that a user can ask for, with their events.
     cube_groups: dict  # Groups for which the cube cores count other events: (name, events).
+    blank_columns: tuple = ()  # PMU columns that are always N/A.
+    dropped_columns: tuple = ()
 
     def __str__(self):
         return self.name
@@ -81,6 +83,14 @@ ASCEND_310B = Chip(
         "PipelineExecuteUtilization": (0x12C, 0x49, 0x4A, 0x9, 0x302, 0xC, 0xD, 0x303),
     },
     cube_groups={},
+    blank_columns=(
+        "vec_time(us)",
+        "vec_ratio",
+        *(f"vec_{name}_ratio" for name in ("fp32", "fp16", "int32", "misc")),
+        *(f"vec_{name}_cflt_ratio" for name in ("bankgroup", "bank", "resc")),
+        *(f"{name}_bw(GB/s)" for name in ("ub_read", "ub_write", "l0c_write")),
+    ),
+    dropped_columns=("l2_read_bw(GB/s)", "l2_write_bw(GB/s)"),
 )
 
 CHIPS = (A2, ASCEND_310B)

@@ -90,6 +90,8 @@ class Files:
         Path(f"{path}.done").write_text(f"filesize:{len(data)}\n")
 
     def _write_slices(self, device, name, log, whole):
+        if not log:
+            return
         data = b"".join(with_rolling_count(record.data, index) for index, record in enumerate(log))
         unit = len(log[0].data) if whole else 1
         offset, index = 0, self._first_slice
@@ -126,7 +128,8 @@ class Files:
         time = 100_000
         title = "Host" if device is None else f"Device{device}"
         host_count = capture.clocks[None](time)
-        anchor = f"[{title}]\nclock_monotonic_raw: {clock.monotonic + time}\ncntvct: {host_count}\ncntvct_diff: 0\n"
+        anchor = f"[{title}]\nclock_monotonic_raw: {clock.monotonic + time}\n"
+        anchor += f"cntvct: {host_count}\ncntvct_diff: 0\n"
         self._write(directory / f"host_start.log{suffix}", anchor.encode())
         if device is not None:
             anchor = f"clock_monotonic_raw: {5_000_000_000 + time}\ncntvct: {clock(time)}\n"

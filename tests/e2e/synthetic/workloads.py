@@ -30,13 +30,13 @@ def model(capture, steps=2):
 
 
 def wrapping(capture, wraps=2, **where):
-    """Each batch uses the same 19 task ids: two runs at its ends, and every 6000th between."""
+    """Batches that use the same ids: the first four, every 6000th, and the last three."""
+    cycle = kinds(capture.chip)
     for _ in range(wraps + 1):
-        for gap in [0] * 4 + [5999] * 10 + [5516] + [0] * 4:
-            capture.skip_ids(gap, **where)
-            cycle = kinds(capture.chip)
+        for task_id in [None] * 4 + [*range(6000, 65000, 6000), 65532, 65533, 65534]:
+            if task_id:
+                capture.skip_to_id(task_id, **where)
             operator(capture, cycle[len(capture.tasks) % len(cycle)], 10 * US, blocks=2, **where)
-        capture.skip_ids(100, **where)
     return capture
 
 

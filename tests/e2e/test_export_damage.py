@@ -1,0 +1,225 @@
+"""Damage costs only the records that are gone, and each loss is named."""
+
+import json
+import shutil
+
+import pytest
+
+from reports import assert_operators, assert_survivors, ns, snapshot
+from synthetic import CHIPS, VECTOR, Capture
+from synthetic.capture import MEMCPY, NODE_BASIC_INFO, TASK_TRACK
+from synthetic.files import tasks_of
+from synthetic.workloads import model, wrapping
+
+STREAMS = ["stars_soc", "ffts_profile", "task_track", "api_event", "node_basic_info", "tensor_info"]
+DAMAGE = {
+    "last cut": lambda slices: (slices[-1], slices[-1].cut(10)),
+    "middle cut": lambda slices: (slices[1], slices[1].cut(10)),
+    "empty": lambda slices: (slices[1], slices[1].empty()),
+    "missing": lambda slices: (slices[1], slices[1].remove()),
+}
+
+
+def assert_named(export, file):
+    """The report and stderr both give the file and the effect."""
+    assert export.report["status"] == "partial"
+    losses = export.losses(file)
+    assert losses, export.report["losses"]
+    for loss in losses:
+        assert loss["cause"] and loss["effect"]
+        assert loss["file"] in export.process.stderr and loss["effect"] in export.process.stderr
+    return losses
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("stream", STREAMS)
+@pytest.mark.parametrize("chip", CHIPS, ids=str)
+def test_a_damaged_slice_costs_only_its_records(export, prof, chip, stream, damage):
+    capture = model(Capture(chip), steps=10)
+    damaged, lost = DAMAGE[damage](capture.write(prof, slice_bytes=900).slices_of(stream))
+    result = export(prof)
+    assert_survivors(capture, result, tasks_of(lost))
+    assert_named(result, damaged.path.name)
+    assert len(tasks_of(lost)) < len(capture.kernels) / 2
+
+
+@pytest.mark.parametrize("stream", STREAMS)
+def test_a_loss_gives_the_number_of_records(export, prof, stream):
+    (only,) = model(Capture()).write(prof).slices_of(stream)
+    only.cut(2 * only.record_size + 10)
+    assert sum(loss["records"] or 0 for loss in assert_named(export(prof), only.path.name)) == 3
+
+
+@pytest.mark.parametrize("stream", STREAMS)
+def test_a_cut_is_found_without_the_done_file(export, prof, stream):
+    capture = model(Capture())
+    (only,) = capture.write(prof).slices_of(stream)
+    lost = only.cut(10)
+    only.path.with_name(only.path.name + ".done").unlink()
+    result = export(prof)
+    assert_survivors(capture, result, tasks_of(lost))
+    assert_named(result, only.path.name)
+
+
+@pytest.mark.parametrize("stream", ["stars_soc", "ffts_profile", "task_track"])
+def test_ageing_took_the_oldest_slices_with_the_first_wrap(export, prof, stream):
+    capture = wrapping(Capture(), wraps=3)
+    slices = capture.write(prof, slice_bytes=500).slices_of(stream)
+    lost = [record for piece in slices[: len(slices) // 3] for record in piece.remove()]
+    assert_survivors(capture, export(prof), tasks_of(lost))
+
+
+@pytest.mark.parametrize("stream", ["stars_soc", "ffts_profile", "task_track"])
+def test_a_slice_of_zeros_as_after_a_power_cut(export, prof, stream):
+    capture = model(Capture(), steps=10)
+    piece = capture.write(prof, slice_bytes=1024).slices_of(stream)[1]
+    lost = piece.empty()
+    piece.path.write_bytes(bytes(piece.size))
+    result = export(prof)
+    assert_survivors(capture, result, tasks_of(lost))
+    assert_named(result, stream)
+
+
+@pytest.mark.parametrize("which", ["first", "all"])
+@pytest.mark.parametrize("sides", [["ts_track"], ["task_track"], ["ts_track", "task_track"]], ids="+".join)
+def test_a_lost_flip_costs_nothing(export, prof, sides, which):
+    capture = wrapping(Capture())
+    for (_, name), log in capture.logs.items():
+        if any(side in name for side in sides):
+            flips = [record for record in log if record.task is None]
+            for flip in flips[: 1 if which == "first" else None]:
+                log.remove(flip)
+    assert_operators(capture, export(capture.write(prof)))
+
+
+def test_the_end_of_one_task_never_pairs_with_the_start_of_another(export, prof):
+    capture = wrapping(Capture(), wraps=1)
+    earlier, later = (task for task in capture.tasks if task.id == 12000)
+    log = capture.logs[0, "stars_soc.data.0"]
+    log[:] = [
+        record
+        for record in log
+        if not (
+            record.task is earlier and record.data[0] & 1 or record.task is later and not record.data[0] & 1
+        )
+    ]
+    result = export(capture.write(prof))
+    assert_operators(capture, result, lost={earlier, later})
+    assert_named(result, "stars_soc")
+
+
+def test_a_duplicated_launch_record_keeps_its_kernel(export, prof):
+    capture = model(Capture())
+    log = capture.logs[None, TASK_TRACK]
+    log.append(next(record for record in log if record.task is capture.kernels[1]))
+    assert_operators(capture, export(capture.write(prof)))
+
+
+def test_an_operator_without_its_details_keeps_its_row_and_name(export, prof):
+    capture = model(Capture())
+    task = capture.logs[None, NODE_BASIC_INFO].pop(1).task
+    result = export(capture.write(prof))
+    assert_survivors(capture, result, {task})
+    assert [row["Op Name"] for row in result.csv("op_summary")].count(task.name) == 1
+
+
+def test_a_cut_dictionary_gives_no_operator_a_shortened_name(export, prof):
+    capture = Capture(level=0)
+    for name in ("Add", "AddLayerNorm"):
+        capture.kernel(name, VECTOR, in_node=False)
+    capture.write(prof)
+    dictionary = prof / "host/data/unaging.additional.hash_dic.slice_0"
+    dictionary.write_bytes(dictionary.read_bytes().removesuffix(b"LayerNorm\n"))
+    result = export(prof)
+    assert [row["Op Name"] for row in result.csv("op_summary")] == [
+        "Add",
+        str(capture.names[b"AddLayerNorm"]),
+    ]
+    assert_named(result, "hash_dic")
+
+
+@pytest.mark.parametrize("chip", CHIPS, ids=str)
+def test_a_missing_end_info_costs_no_record(export, prof, chip):
+    capture = model(Capture(chip))
+    capture.write(prof)
+    for path in list(prof.glob("*/end_info*")):
+        path.unlink()
+    result = export(prof)
+    assert_operators(capture, result)
+    assert "end_info" in json.dumps(result.report)
+
+
+BAD_DEVICE = {
+    "no data": lambda device: shutil.rmtree(device / "data"),
+    "no info.json": lambda device: (device / "info.json.1").unlink(),
+    "cut info.json": lambda device: (device / "info.json.1").write_text('{"platform_version": "5", "Dev'),
+    "no clock anchor": lambda device: (device / "dev_start.log.1").write_text(""),
+    "unknown chip": lambda device: (device / "info.json.1").write_text(
+        (device / "info.json.1").read_text().replace('"platform_version": "5"', '"platform_version": "99"')
+    ),
+}
+
+
+@pytest.mark.parametrize("damage", BAD_DEVICE)
+def test_one_bad_device_leaves_the_others_whole(export, prof, damage):
+    capture = model(Capture(devices=(0, 1, 2)))
+    BAD_DEVICE[damage](capture.write(prof).directory(1))
+    result = export(prof)
+    assert_survivors(capture, result, {task for task in capture.tasks if task.device == 1})
+    assert_named(result, "device_1")
+    assert sum(int(row["Count"]) for row in result.csv("api_statistic")) == len(capture.calls)
+
+
+def test_a_crash_that_left_only_host_records_gives_the_calls(export, prof):
+    capture = model(Capture())
+    shutil.rmtree(capture.write(prof).directory(0) / "data")
+    for path in list(prof.glob("*/end_info*")):
+        path.unlink()
+    result = export(prof)
+    assert len(result.lane("CANN")) == len(capture.calls)
+    assert sum(int(row["Count"]) for row in result.csv("api_statistic")) == len(capture.calls)
+    assert (result.report["status"], result.report["kernels"]) == ("partial", 0)
+    assert "op_summary" in [entry["report"] for entry in result.report["absent"]]
+
+
+def test_without_host_records_the_tasks_keep_their_times(export, prof):
+    capture = model(Capture())
+    shutil.rmtree(capture.write(prof).directory(None) / "data")
+    (prof / "host/data").mkdir()
+    for path in prof.glob("device_0/data/ffts_profile*"):
+        path.unlink()
+    result = export(prof)
+    rows = result.csv("task_time")
+    assert {row["kernel_name"] for row in rows} == {"N/A"}
+    assert {ns(row["task_start(us)"]) for row in rows} >= {
+        t.start for t in capture.tasks if not t.kind.is_mixed
+    }
+    assert result.report["status"] == "partial"
+
+
+def test_no_kernels_is_told_from_failure(export, prof):
+    capture = Capture()
+    capture.enqueue(MEMCPY)
+    result = export(capture.write(prof), "--strict")
+    assert (result.report["status"], result.report["kernels"], result.process.stderr) == ("no_kernels", 0, "")
+    assert [row["kernel_type"] for row in result.csv("task_time")] == ["MEMCPY_ASYNC"]
+    (reason,) = [entry["reason"] for entry in result.report["absent"] if entry["report"] == "op_summary"]
+    assert reason in result.process.stdout
+
+
+def test_a_capture_with_nothing_readable_fails(export, prof):
+    for piece in model(Capture()).write(prof).slices:
+        piece.empty()
+    result = export(prof, status=1)
+    assert (result.report["status"], result.report["files"]) == ("failed", [])
+    assert "stars_soc" in result.process.stderr
+
+
+def test_strict_turns_a_loss_into_status_1_and_still_exports(export, prof):
+    capture = model(Capture())
+    files = capture.write(prof)
+    export(prof, "--strict", dest=prof.parent / "sound")
+    lost = files.slices_of("stars_soc")[0].cut(10)
+    before = snapshot(prof)
+    assert_survivors(capture, export(prof, "--strict", dest=prof.parent / "cut", status=1), tasks_of(lost))
+    assert snapshot(prof) == before

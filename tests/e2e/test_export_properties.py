@@ -1,0 +1,83 @@
+"""Random workloads keep the right operator on every task. CAIRN_SEEDS=N tries more of them."""
+
+import os
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from reports import assert_operators, assert_sound, assert_survivors
+from synthetic import A2, CHIPS, Capture
+from synthetic.files import tasks_of
+from synthetic.records import ID_ENCODINGS
+from synthetic.workloads import at_random
+
+for_each_seed = pytest.mark.parametrize("seed", range(int(os.environ.get("CAIRN_SEEDS", "25"))))
+
+
+def random_capture(random, path):
+    chip = random.choice([*CHIPS, replace(A2, ids=random.choice(list(ID_ENCODINGS)))])
+    capture = Capture(
+        chip,
+        level=random.randint(0, 1),
+        metrics=random.choice([None, *chip.groups]),
+        devices=random.choice([(0,), (0,), (1, 4)]),
+        flip_delay=random.choice((0, 0, 2)),
+    )
+    at_random(capture, random, random.randint(20, 150))
+    return capture, capture.write(
+        path,
+        slice_bytes=lambda: random.choice((random.randint(1, 600), random.randint(600, 6000))),
+        disorder=random.choice((None, random)),
+    )
+
+
+@for_each_seed
+def test_under_any_slicing(export, prof, seed):
+    capture, files = random_capture(Random(seed), prof)
+    result = export(files)
+    assert_operators(capture, result)
+    assert_sound(result)
+
+
+@for_each_seed
+def test_under_any_loss(export, prof, seed):
+    random = Random(seed)
+    capture, files = random_capture(random, prof)
+    # Without expand_stream_spec, nothing says how to read the ids: that loses every task.
+    slices = [piece for piece in files.slices if "expand_stream_spec" not in piece.path.name]
+    lost, is_visible = [], False
+    for piece in random.sample(slices, random.randint(1, 4)):
+        if random.random() < 0.3:
+            lost += piece.remove()
+        else:
+            lost += piece.cut(random.choice((piece.size, random.randint(1, piece.size))))
+            is_visible = True
+    result = export(files)
+    assert_survivors(capture, result, tasks_of(lost))
+    if is_visible:
+        assert result.report["status"] == "partial"
+        assert result.process.stderr
+
+
+@for_each_seed
+def test_junk_bytes_give_whole_reports_or_a_named_cause(export, prof, seed):
+    random = Random(seed)
+    random_capture(random, prof)
+    paths = sorted(path for path in prof.rglob("*") if path.is_file())
+    for path in random.sample(paths, len(paths) // 4):
+        data = bytearray(path.read_bytes())
+        for _ in range(1 + len(data) // 200 if "slice" in path.name else random.random() < 0.2):
+            at = random.randrange(len(data))
+            data[at : at + 8] = random.choice((random.randbytes(8), b"\xff" * 8, bytes(8)))
+        path.write_bytes(data)
+    result = export(prof, status=None)
+    if result.process.returncode == 0:
+        assert isinstance(result.timeline, list)
+        assert result.sql("PRAGMA integrity_check") == [("ok",)]
+        for file in result.report["files"]:
+            if file["name"].endswith(".csv"):
+                assert len(result.csv(file["name"].split("/")[-1].rpartition("_")[0])) == file["rows"]
+    else:
+        assert result.process.returncode == 1, result.process.stderr
+        assert result.process.stderr
