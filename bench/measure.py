@@ -120,7 +120,5 @@ def print_header(columns: Sequence[str]) -> None:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     cpu = model[1] if model else platform.machine()
     print(f"{len(os.sched_getaffinity(0))} cores of {cpu}; load average {os.getloadavg()[0]:.1f}\n")
-        f"{cores} cores of {model[1] if model else platform.machine()}; load average {os.getloadavg()[0]:.1f}\n"
-    )
     print_row(columns)
     print("|---" * len(columns) + "|")
