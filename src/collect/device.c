@@ -10,8 +10,7 @@
 
 enum {
     READ_SIZE = 256 << 10,
-    READS_IN_A_TURN =
-        64, /* More than the driver's buffer holds, and an end for a channel that never runs dry. */
+    READS_IN_A_TURN = 16, /* As much as the driver's buffer holds. */
     RECORD_LIMIT = 1024,
 };
 
@@ -139,7 +138,7 @@ void device_open_late_channels(struct device *device)
 }
 
 /* Passes on whole records only, so that a failed write, or two channels in one stream, cut none in half. */
-static void read_channel(struct device *device, struct channel *channel)
+static bool read_channel(struct device *device, struct channel *channel)
 {
     for (int turn = 0; turn < READS_IN_A_TURN; turn++) {
         int got =
@@ -147,7 +146,7 @@ static void read_channel(struct device *device, struct channel *channel)
         if (got < 0 && got != DRIVER_STOPPED)
             note_failure(device, channel, "read", got);
         if (got <= 0)
-            return;
+            return false;
         memcpy(device->buffer, channel->carry, channel->carried);
         size_t size = channel->carried + (size_t)got;
         channel->carried = size % channel->plan.record_size;
@@ -155,16 +154,19 @@ static void read_channel(struct device *device, struct channel *channel)
         memcpy(channel->carry, device->buffer + size, channel->carried);
         slice_append(channel->stream, device->buffer, size, size / channel->plan.record_size);
     }
+    return true;
 }
 
-void device_read(struct device *device)
+bool device_read(struct device *device)
 {
+    bool more = false;
     pthread_mutex_lock(&device->lock);
     for (size_t i = 0; i < device->channel_count; i++)
         if (device->channels[i].state == OPEN)
-            read_channel(device, &device->channels[i]);
+            more |= read_channel(device, &device->channels[i]);
     slice_set_flush(device->slices);
     pthread_mutex_unlock(&device->lock);
+    return more;
 }
 
 static void stop_channel(struct device *device, struct channel *channel)

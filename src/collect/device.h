@@ -16,7 +16,8 @@ bool device_start(struct device *device);
  * it stops a channel, and waits for a reader. */
 void device_stop(struct device *device);
 
-void device_read(struct device *device);
+/* True if a channel has more to give. */
+bool device_read(struct device *device);
 /* Opens the channels that the driver has listed since the start. */
 void device_open_late_channels(struct device *device);
 

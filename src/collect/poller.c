@@ -8,15 +8,19 @@
  * channels holds each at most once, so it needs no emptying. */
 enum { BEAT_NS = 1000 * 1000, CHORES_NS = 100 * BEAT_NS };
 
-/* Host records go first: a task's launch is then read no later than its times. */
-static void read_everything(struct poller *poller)
+/* A backlog of host records must not keep us from the driver, whose buffers overflow without a word. */
+enum { HOST_BYTES_IN_A_TURN = 2 << 20 };
+
+/* True if there is more to read at once. */
+static bool read_everything(struct poller *poller)
 {
-    ring_read(&poller->reader, host_streams_add, poller->host);
+    bool more = ring_read(&poller->reader, HOST_BYTES_IN_A_TURN, host_streams_add, poller->host);
     host_streams_flush(poller->host);
     ring_release(&poller->reader);
     for (int id = 0; id < DEVICE_LIMIT; id++)
         if (poller->devices[id])
-            device_read(poller->devices[id]);
+            more |= device_read(poller->devices[id]);
+    return more;
 }
 
 static void do_chores(struct poller *poller)
@@ -26,7 +30,7 @@ static void do_chores(struct poller *poller)
             device_open_late_channels(poller->devices[id]);
     for (int kind = 0; kind < RECORD_KINDS; kind++)
         ledger_drop(poller->ledger, record_kind_names[kind], RING_FULL_CAUSE,
-                    atomic_exchange(&poller->rings->pool->dropped[kind], 0));
+                    atomic_exchange(&poller->pool->dropped[kind], 0));
     ledger_save(poller->ledger);
 }
 
@@ -35,23 +39,25 @@ static void *run(void *argument)
     struct poller *poller = argument;
     uint64_t next_chores = 0;
     while (!poller->stopping) {
-        ring_file_grow(poller->rings);
-        read_everything(poller);
+        bool more = read_everything(poller);
+        ring_keep_free(poller->pool, RING_RESERVE);
         uint64_t now = clock_ns(CLOCK_MONOTONIC);
         if (now >= next_chores) {
             do_chores(poller);
             next_chores = now + CHORES_NS;
         }
-        nanosleep(&(struct timespec){.tv_nsec = BEAT_NS}, NULL);
+        if (!more)
+            nanosleep(&(struct timespec){.tv_nsec = BEAT_NS}, NULL);
     }
-    read_everything(poller);
+    while (read_everything(poller))
+        continue;
     do_chores(poller);
     return NULL;
 }
 
 bool poller_start(struct poller *poller)
 {
-    poller->reader.pool = poller->rings->pool;
+    poller->reader.pool = poller->pool;
     return thread_start(&poller->thread, "cairn-poller", run, poller);
 }
 

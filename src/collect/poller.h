@@ -3,7 +3,7 @@
 
 #include "collect/device.h"
 #include "collect/host_streams.h"
-#include "collect/ring_file.h"
+#include "collect/ring.h"
 #include "format/profiler_abi.h"
 
 #include <pthread.h>
@@ -11,7 +11,7 @@
 struct poller {
     /* Set before the start. A device may be added at any time. */
     struct ledger *ledger;
-    struct ring_file *rings;
+    struct ring_pool *pool;
     struct host_streams *host;
     struct device *_Atomic devices[DEVICE_LIMIT];
 

@@ -9,6 +9,27 @@ __attribute__((tls_model("initial-exec"))) _Thread_local struct ring_writer ring
 
 static pthread_key_t thread_end_key;
 
+/* Held to put a block into the queue. Taking one needs no lock. */
+static pthread_mutex_t offering = PTHREAD_MUTEX_INITIALIZER;
+static ring_supplier *supplier;
+static void *supplier_context;
+
+void ring_start(struct ring_pool *pool, ring_supplier *supply, void *context)
+{
+    pthread_mutex_lock(&offering);
+    supplier = supply;
+    supplier_context = context;
+    ring_current = pool;
+    pthread_mutex_unlock(&offering);
+}
+
+void ring_stop(bool in_child)
+{
+    if (in_child)
+        offering = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    ring_start(NULL, NULL, NULL);
+}
+
 static void seal(void *thread_writer)
 {
     struct ring_writer *writer = thread_writer;
@@ -22,23 +43,33 @@ static void make_key(void)
     pthread_key_create(&thread_end_key, seal);
 }
 
+static struct ring_block *take(struct ring_pool *pool)
+{
+    uint64_t ticket = atomic_load(&pool->taken);
+    while (ticket < atomic_load(&pool->offered)) {
+        /* Read before the ticket is won: afterwards the slot may be used again. */
+        uint32_t block = atomic_load(&pool->queue[ticket % RING_BLOCK_LIMIT]);
+        if (atomic_compare_exchange_weak(&pool->taken, &ticket, ticket + 1))
+            return &pool->blocks[block];
+    }
+    return NULL;
+}
+
 bool ring_next_block(struct ring_pool *pool, enum record_kind kind)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     seal(&ring_writer);
-    uint64_t ticket = atomic_load(&pool->taken);
-    while (ticket < atomic_load(&pool->offered)) {
-        /* Read before the ticket is won: afterwards the poller may use the slot again. */
-        uint32_t block = atomic_load(&pool->queue[ticket % RING_BLOCK_LIMIT]);
-        if (atomic_compare_exchange_weak(&pool->taken, &ticket, ticket + 1)) {
-            ring_writer = (struct ring_writer){pool, &pool->blocks[block], 0};
-            pthread_once(&once, make_key);
-            pthread_setspecific(thread_end_key, &ring_writer);
-            return true;
-        }
+    struct ring_block *block = take(pool);
+    while (!block && !atomic_load(&pool->at_limit) && ring_keep_free(pool, 1))
+        block = take(pool);
+    if (!block) {
+        atomic_fetch_add_explicit(&pool->dropped[kind], 1, memory_order_relaxed);
+        return false;
     }
-    atomic_fetch_add_explicit(&pool->dropped[kind], 1, memory_order_relaxed);
-    return false;
+    ring_writer = (struct ring_writer){pool, block, 0};
+    pthread_once(&once, make_key);
+    pthread_setspecific(thread_end_key, &ring_writer);
+    return true;
 }
 
 /* The slot is never one that the reader has yet to see: unseen, free and read blocks together are at most
@@ -53,14 +84,20 @@ static void offer(struct ring_pool *pool, uint32_t index)
     atomic_fetch_add(&pool->offered, 1);
 }
 
-void ring_add_block(struct ring_pool *pool)
+bool ring_keep_free(struct ring_pool *pool, uint32_t blocks)
 {
-    offer(pool, pool->block_count++);
-}
-
-uint32_t ring_free_blocks(const struct ring_pool *pool)
-{
-    return (uint32_t)(atomic_load(&pool->offered) - atomic_load(&pool->taken));
+    bool can_grow = true;
+    uint64_t wanted = atomic_load(&pool->taken) + blocks; /* Fixed, or busy threads could keep us here. */
+    while (can_grow && atomic_load(&pool->offered) < wanted) {
+        pthread_mutex_lock(&offering);
+        can_grow = pool == ring_current && pool->block_count < RING_BLOCK_LIMIT &&
+                   supplier(supplier_context, pool->block_count);
+        if (can_grow)
+            offer(pool, pool->block_count++);
+        atomic_store(&pool->at_limit, !can_grow);
+        pthread_mutex_unlock(&offering);
+    }
+    return can_grow;
 }
 
 static uint32_t visit_block(const struct ring_block *block, uint32_t at, ring_visitor *visit, void *context)
@@ -77,7 +114,7 @@ static uint32_t visit_block(const struct ring_block *block, uint32_t at, ring_vi
     return at;
 }
 
-void ring_read(struct ring_reader *reader, ring_visitor *visit, void *context)
+bool ring_read(struct ring_reader *reader, size_t budget, ring_visitor *visit, void *context)
 {
     struct ring_pool *pool = reader->pool;
     /* A thread seals a block before it takes the next, so an older block is read to its end first. */
@@ -85,12 +122,16 @@ void ring_read(struct ring_reader *reader, ring_visitor *visit, void *context)
         reader->readings[reader->count++] =
             (struct ring_reading){.block = atomic_load(&pool->queue[reader->seen % RING_BLOCK_LIMIT])};
 
-    for (struct ring_reading *reading = reader->readings; reading < reader->readings + reader->count;
-         reading++) {
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < reader->count && bytes < budget; i++) {
+        struct ring_reading *reading = &reader->readings[i];
         struct ring_block *block = &pool->blocks[reading->block];
+        uint32_t from = reading->read;
         reading->finished = atomic_load_explicit(&block->sealed, memory_order_acquire);
-        reading->read = visit_block(block, reading->read, visit, context);
+        reading->read = visit_block(block, from, visit, context);
+        bytes += reading->read - from;
     }
+    return bytes >= budget;
 }
 
 void ring_release(struct ring_reader *reader)
@@ -99,7 +140,9 @@ void ring_release(struct ring_reader *reader)
     for (uint32_t i = 0; i < reader->count; i++) {
         struct ring_reading reading = reader->readings[i];
         if (reading.finished) {
+            pthread_mutex_lock(&offering);
             offer(reader->pool, reading.block);
+            pthread_mutex_unlock(&offering);
         } else {
             reader->pool->blocks[reading.block].saved = reading.read;
             reader->readings[kept++] = reading;

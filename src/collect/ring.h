@@ -1,8 +1,9 @@
 /* The way of a host record from the reporting thread to the poller.
  *
  * A thread's ring is a chain of blocks from one pool, so a busy thread can use what idle ones do not.
- * A thread alone writes its block, the poller alone reads and recycles, and neither waits for the other:
- * with no free block the record is dropped and counted. The pool is a mapped file (ring_file.h). */
+ * A thread alone writes its block, and the poller alone reads and recycles. The poller keeps a reserve of
+ * free blocks; a thread that outruns it enlarges the pool itself, and at the pool's limit the record is
+ * dropped and counted. No thread ever waits for a slice to be written. The pool is a file (ring_file.h). */
 #pragma once
 
 #include <assert.h>
@@ -16,11 +17,13 @@ enum record_kind { RECORD_API, RECORD_COMPACT, RECORD_ADDITIONAL, RECORD_VARIABL
 /* As in the names of slices. */
 extern const char *const record_kind_names[RECORD_KINDS];
 
+#define RING_FULL_CAUSE "reported faster than the capture could be written"
+
 #define RING_MAGIC "CAIRNRNG"
 enum {
     RING_VERSION = 1,
     RING_BLOCK_SIZE = 68 * 1024, /* Holds the largest record. */
-    RING_BLOCK_LIMIT = 1024,
+    RING_BLOCK_LIMIT = 4096,
     RING_RESERVE = 256, /* The pool grows, up to its limit, to keep this many blocks free. */
 };
 
@@ -42,6 +45,7 @@ struct ring_pool {
     char magic[8];
     uint32_t version;
     uint32_t block_count;
+    atomic_bool at_limit; /* Spares threads the attempt to enlarge the pool for each dropped record. */
     _Atomic uint64_t dropped[RECORD_KINDS]; /* For want of a block, and not yet in the ledger. */
     /* Free blocks are queue[taken..offered), modulo its size. The order of taking is the order of reading. */
     _Alignas(64) _Atomic uint64_t taken;
@@ -56,6 +60,19 @@ static inline uint32_t ring_entry_span(uint32_t size)
 {
     return (uint32_t)sizeof(struct ring_entry) + ((size + 7) & ~UINT32_C(7));
 }
+
+/* The pool */
+
+/* Backs a block with memory. False when there is no room. */
+typedef bool ring_supplier(void *context, uint32_t block);
+
+/* From now on, all threads' records go into `pool`. */
+void ring_start(struct ring_pool *pool, ring_supplier *supply, void *context);
+/* In a forked child too, where another thread may have been enlarging the pool. */
+void ring_stop(bool in_child);
+
+/* Enlarges the current pool by what is missing to that many free blocks. False if it cannot. */
+bool ring_keep_free(struct ring_pool *pool, uint32_t blocks);
 
 /* Writing */
 
@@ -110,12 +127,8 @@ struct ring_reader {
 
 typedef void ring_visitor(void *context, const struct ring_entry *entry, const void *record);
 
-/* Puts the pool's next block, whose memory must be there, to use. */
-void ring_add_block(struct ring_pool *pool);
-uint32_t ring_free_blocks(const struct ring_pool *pool);
-
-/* Visits every new record, each thread's in the order of reporting. */
-void ring_read(struct ring_reader *reader, ring_visitor *visit, void *context);
+/* Visits new records, each thread's in the order of reporting. True if it stopped at about `budget` bytes. */
+bool ring_read(struct ring_reader *reader, size_t budget, ring_visitor *visit, void *context);
 /* Declares what was visited to be saved, and recycles the blocks that are done with. */
 void ring_release(struct ring_reader *reader);
 

@@ -13,7 +13,7 @@
 
 enum { SMALLEST_PAGE = 4096, XFS_MAGIC = 0x58465342 };
 /* A pool takes at most this fraction of a place's free space; data loaders need /dev/shm too. */
-enum { SHARE_OF_PLACE = 4 };
+enum { SHARE_OF_PLACE = 4, FEWEST_BLOCKS = 4 * RING_RESERVE };
 
 static const char *const places[] = {"/dev/shm", "/tmp"};
 enum { PLACE_COUNT = sizeof places / sizeof *places };
@@ -23,18 +23,18 @@ static bool name_file(char path[PATH_MAX], const char *place, const char *captur
     return format_path(path, "%s/cairn-%s.rings", place, basename(capture));
 }
 
-/* Only file systems that are local and that keep allocated space: elsewhere a store may block or fault. */
-static bool is_fit(const char *place)
+/* How many blocks may lie there. Only file systems that are local and that keep allocated space will do:
+ * elsewhere a store may block or fault. */
+static uint64_t room_in(const char *place)
 {
     struct statfs system;
     struct rlimit limit;
     if (statfs(place, &system) != 0 || getrlimit(RLIMIT_FSIZE, &limit) != 0 ||
         limit.rlim_cur < sizeof(struct ring_pool))
-        return false;
+        return 0;
     bool is_local = system.f_type == TMPFS_MAGIC || system.f_type == EXT4_SUPER_MAGIC ||
                     system.f_type == XFS_MAGIC || system.f_type == OVERLAYFS_SUPER_MAGIC;
-    return is_local &&
-           system.f_bavail * (uint64_t)system.f_bsize / SHARE_OF_PLACE >= sizeof(struct ring_pool);
+    return is_local ? system.f_bavail * (uint64_t)system.f_bsize / SHARE_OF_PLACE / RING_BLOCK_SIZE : 0;
 }
 
 static size_t size_with(uint32_t blocks)
@@ -50,51 +50,49 @@ static struct ring_pool *map(void *address, int fd, int protection)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-static bool create_in(struct ring_file *file, const char *place, const char *capture)
+static void create_in(struct ring_file *file, const char *place, const char *capture)
 {
-    if (!is_fit(place) || !name_file(file->path, place, capture))
-        return false;
+    file->block_limit = room_in(place);
+    if (file->block_limit < FEWEST_BLOCKS || !name_file(file->path, place, capture))
+        return;
     file->fd = open(file->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file->fd < 0)
-        return false;
+        return;
     /* This kind of lock ends with the process and is not inherited, so it tells whether the owner lives. */
     struct flock lock = {.l_type = F_WRLCK};
-    if (fcntl(file->fd, F_SETLK, &lock) == 0 &&
-        posix_fallocate(file->fd, 0, (off_t)size_with(RING_RESERVE)) == 0)
+    if (fcntl(file->fd, F_SETLK, &lock) == 0 && posix_fallocate(file->fd, 0, (off_t)size_with(0)) == 0)
         file->pool = map(NULL, file->fd, PROT_READ | PROT_WRITE);
     if (!file->pool)
         ring_file_close(file, true);
-    return file->pool != NULL;
+}
+
+static bool supply(void *context, uint32_t block)
+{
+    struct ring_file *file = context;
+    /* A store into a hole of a full file system raises SIGBUS, so the space is claimed first. */
+    if (file->fd >= 0 && (block >= file->block_limit ||
+                          posix_fallocate(file->fd, (off_t)size_with(block), RING_BLOCK_SIZE) != 0))
+        return false;
+    volatile char *bytes = (volatile char *)&file->pool->blocks[block];
+    for (size_t at = 0; at < RING_BLOCK_SIZE; at += SMALLEST_PAGE)
+        bytes[at] = 0;
+    return true;
 }
 
 bool ring_file_create(struct ring_file *file, const char *capture)
 {
     *file = (struct ring_file){.fd = -1};
-    for (int i = 0; i < PLACE_COUNT && !create_in(file, places[i], capture);)
-        i++;
+    for (int i = 0; i < PLACE_COUNT && !file->pool; i++)
+        create_in(file, places[i], capture);
     if (!file->pool)
         file->pool = map(NULL, -1, PROT_READ | PROT_WRITE);
     if (!file->pool)
         return false;
     memcpy(file->pool->magic, RING_MAGIC, sizeof file->pool->magic);
     file->pool->version = RING_VERSION;
-    ring_file_grow(file);
+    ring_start(file->pool, supply, file);
+    ring_keep_free(file->pool, RING_RESERVE);
     return true;
-}
-
-void ring_file_grow(struct ring_file *file)
-{
-    struct ring_pool *pool = file->pool;
-    while (pool->block_count < RING_BLOCK_LIMIT && ring_free_blocks(pool) < RING_RESERVE) {
-        /* A store into a hole of a full file system raises SIGBUS, so the space is claimed first. */
-        if (file->fd >= 0 &&
-            posix_fallocate(file->fd, (off_t)size_with(pool->block_count), RING_BLOCK_SIZE) != 0)
-            return;
-        volatile char *bytes = (volatile char *)&pool->blocks[pool->block_count];
-        for (size_t at = 0; at < RING_BLOCK_SIZE; at += SMALLEST_PAGE)
-            bytes[at] = 0;
-        ring_add_block(pool);
-    }
 }
 
 void ring_file_close(struct ring_file *file, bool remove)

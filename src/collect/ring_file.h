@@ -5,21 +5,17 @@
 
 #include <limits.h>
 
-#define RING_FULL_CAUSE "reported faster than the capture could be written"
-
 struct ring_file {
     struct ring_pool *pool;
     int fd; /* -1 when no file system would do and the pool is anonymous memory. */
+    uint64_t block_limit;
     char path[PATH_MAX];
 };
 
-/* Makes a pool with its reserve of blocks. `capture` is the capture's path. */
+/* Makes a pool with its reserve of blocks, and starts it. `capture` is the capture's path. */
 bool ring_file_create(struct ring_file *file, const char *capture);
 
-/* Adds blocks, allocated and touched, until the reserve is back or there is no room. */
-void ring_file_grow(struct ring_file *file);
-
-/* Lets go of the memory. A forked child passes false, as the file is its parent's. */
+/* Lets go of a stopped pool's memory. A forked child passes false, as the file is its parent's. */
 void ring_file_close(struct ring_file *file, bool remove);
 
 struct ring_leftovers {

@@ -7,6 +7,7 @@
 #include "collect/metadata.h"
 #include "collect/modules.h"
 #include "collect/poller.h"
+#include "collect/ring_file.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -49,9 +50,9 @@ static bool start_host(struct session *session)
         return false;
     poller->ledger = ledger_new(session->capture, driver_get()->simulated_chip != NULL);
     poller->host = poller->ledger ? host_streams_new(data, poller->ledger) : NULL;
-    poller->rings = &session->rings;
     if (!poller->host || !ring_file_create(&session->rings, session->capture))
         return false;
+    poller->pool = session->rings.pool;
     if (session->rings.fd < 0)
         ledger_note(poller->ledger, "neither /dev/shm nor /tmp could hold the record buffers, so if the "
                                     "application was killed, its last host records were lost uncounted");
@@ -101,10 +102,10 @@ struct session *session_begin(struct settings settings, uint32_t first_device)
     if (!start_host(session)) {
         fprintf(stderr, "msprof: the application runs unprofiled: cannot start a capture in %s: %m\n",
                 settings.output);
+        ring_stop(false);
         release(session);
         return NULL;
     }
-    ring_current = session->rings.pool;
     return session;
 }
 
@@ -174,7 +175,7 @@ void session_end(struct session *session, bool at_exit)
 
     for (uint32_t id = 0; id < DEVICE_LIMIT; id++)
         session_close_device(session, id);
-    ring_current = NULL;
+    ring_stop(false);
     poller_stop(poller);
 
     for (uint32_t id = 0; id <= DEVICE_LIMIT; id++) {
@@ -191,6 +192,6 @@ void session_abandon(struct session *session)
     static struct session *abandoned;
     session->abandoned_before = abandoned;
     abandoned = session;
-    ring_current = NULL;
+    ring_stop(true);
     ring_file_close(&session->rings, false);
 }

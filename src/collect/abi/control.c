@@ -51,10 +51,15 @@ static void after_fork_in_child(void)
     session = NULL;
 }
 
-/* Exit handlers run last to first. Registered this late, ours runs while the runtime and driver are whole. */
-static void watch_process(void)
+/* Registered first, before_fork() runs last: after the handlers of modules that call us under their locks. */
+__attribute__((constructor)) static void watch_forks(void)
 {
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+/* Exit handlers run last to first. Registered this late, ours runs while the runtime and driver are whole. */
+static void watch_exit(void)
+{
     if (atexit(finish_at_exit) != 0)
         fputs("msprof: the capture will be complete only if the application calls aclFinalize\n", stderr);
 }
@@ -67,7 +72,7 @@ static void begin(uint32_t device)
         return;
     session = session_begin(settings, device);
     refused = !session;
-    pthread_once(&once, watch_process);
+    pthread_once(&once, watch_exit);
 }
 
 /* msprof's settings beat those of every other source, and they are read when a device opens. So a program

@@ -1,4 +1,4 @@
-/* The entry points that take records and texts. These run on the application's threads and never wait. */
+/* The entry points that take records and texts. These run on the application's threads. */
 #include "collect/abi/report.h"
 
 #include "collect/clock.h"
