@@ -35,3 +35,12 @@ foreach(source IN LISTS test_sources)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
+
+# These stand in for the collector: they link the simulator in its place, and export its calls.
+foreach(name test_sim_channels test_sim_reports)
+  set_target_properties(${name} PROPERTIES ENABLE_EXPORTS ON LINK_LIBRARIES "")
+  target_link_libraries(${name} PRIVATE cairn_format PkgConfig::CMOCKA Threads::Threads)
+  target_link_libraries(${name} PRIVATE sim_ascendcl sim_nnopbase sim_opapi sim_ascend_hal)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/sim)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT CAIRN_SIM_CHIP=a2)
+endforeach()

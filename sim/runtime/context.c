@@ -131,15 +131,15 @@ static int32_t make_current(struct context *context)
     return ACL_SUCCESS;
 }
 
-int32_t rtSetDevice(int32_t id)
+int32_t rtSetDevice(int32_t device_id)
 {
     API_SPAN(CALL_SetDevice);
-    if (!is_device(id))
+    if (!is_device(device_id))
         return ACL_ERROR_RT_INVALID_DEVICEID;
-    struct device *device = &devices[id];
+    struct device *device = &devices[device_id];
     pthread_mutex_lock(&opening);
     if (!device->primary)
-        device->primary = add_context((uint32_t)id);
+        device->primary = add_context((uint32_t)device_id);
     if (device->primary)
         device->primary_users++;
     int32_t result = make_current(device->primary);
@@ -147,12 +147,12 @@ int32_t rtSetDevice(int32_t id)
     return result;
 }
 
-int32_t rtDeviceReset(int32_t id)
+int32_t rtDeviceReset(int32_t device_id)
 {
     API_SPAN(CALL_DeviceReset);
-    if (!is_device(id))
+    if (!is_device(device_id))
         return ACL_ERROR_RT_INVALID_DEVICEID;
-    struct device *device = &devices[id];
+    struct device *device = &devices[device_id];
     pthread_mutex_lock(&opening);
     if (device->primary && --device->primary_users == 0) {
         remove_context(device->primary);
@@ -203,10 +203,10 @@ int32_t rtCtxCreateEx(void **context, uint32_t flags, int32_t device)
     return make_current(*context);
 }
 
-int32_t rtCtxDestroyEx(void *handle)
+int32_t rtCtxDestroyEx(void *context_handle)
 {
     API_SPAN(CALL_ContextDestroy);
-    struct context *context = handle;
+    struct context *context = context_handle;
     int32_t result = ACL_SUCCESS;
     pthread_mutex_lock(&opening);
     if (!is_live(context))
@@ -255,11 +255,11 @@ int32_t rtStreamCreate(void **stream, int32_t priority)
     return *stream ? ACL_SUCCESS : ACL_ERROR_RT_NO_STREAM_RESOURCE;
 }
 
-int32_t rtStreamDestroy(void *handle)
+int32_t rtStreamDestroy(void *stream_handle)
 {
     API_SPAN(CALL_StreamDestroy);
     struct stream *stream = NULL;
-    int32_t result = handle ? context_stream(handle, &stream) : ACL_ERROR_RT_PARAM_INVALID;
+    int32_t result = stream_handle ? context_stream(stream_handle, &stream) : ACL_ERROR_RT_PARAM_INVALID;
     if (result != ACL_SUCCESS)
         return result;
     cairn_sim_wait_until(stream->device, stream->idle_at); /* Before other threads are locked out. */
@@ -269,9 +269,9 @@ int32_t rtStreamDestroy(void *handle)
     return ACL_SUCCESS;
 }
 
-int32_t rtGetStreamId(void *handle, int32_t *id)
+int32_t rtGetStreamId(void *stream_handle, int32_t *id)
 {
-    struct stream *stream = handle;
+    struct stream *stream = stream_handle;
     int32_t result = stream ? ACL_SUCCESS : context_stream(NULL, &stream);
     if (result != ACL_SUCCESS)
         return result;

@@ -71,9 +71,9 @@ static bool add_kernels(struct binary *binary)
     return true;
 }
 
-int32_t cairn_sim_binary_load(const void *data, size_t size, void **handle)
+int32_t cairn_sim_binary_load(const void *data, size_t size, void **binary_handle)
 {
-    if (!data || !size || !handle)
+    if (!data || !size || !binary_handle)
         return ACL_ERROR_RT_PARAM_INVALID;
     size_t lines = 1;
     for (size_t i = 0; i < size; i++)
@@ -83,7 +83,7 @@ int32_t cairn_sim_binary_load(const void *data, size_t size, void **handle)
         return ACL_ERROR_RT_MEMORY_ALLOCATION;
     binary->text = strndup(data, size);
     if (binary->text && add_kernels(binary)) {
-        *handle = binary;
+        *binary_handle = binary;
         return ACL_SUCCESS;
     }
     int32_t result = binary->text ? ACL_ERROR_RT_PARAM_INVALID : ACL_ERROR_RT_MEMORY_ALLOCATION;
@@ -91,9 +91,9 @@ int32_t cairn_sim_binary_load(const void *data, size_t size, void **handle)
     return result;
 }
 
-int32_t cairn_sim_binary_unload(void *handle)
+int32_t cairn_sim_binary_unload(void *binary_handle)
 {
-    struct binary *binary = handle;
+    struct binary *binary = binary_handle;
     if (!binary)
         return ACL_ERROR_RT_PARAM_INVALID;
     free(binary->text);
@@ -101,9 +101,9 @@ int32_t cairn_sim_binary_unload(void *handle)
     return ACL_SUCCESS;
 }
 
-int32_t cairn_sim_binary_find(void *handle, const char *name, void **kernel)
+int32_t cairn_sim_binary_find(void *binary_handle, const char *name, void **kernel)
 {
-    struct binary *binary = handle;
+    struct binary *binary = binary_handle;
     if (!binary || !name || !kernel)
         return ACL_ERROR_RT_PARAM_INVALID;
     for (size_t i = 0; i < binary->count; i++) {
@@ -115,21 +115,21 @@ int32_t cairn_sim_binary_find(void *handle, const char *name, void **kernel)
     return ACL_ERROR_RT_PARAM_INVALID;
 }
 
-int32_t cairn_sim_launch(const char *name, const struct sim_work *work, void *handle)
+int32_t cairn_sim_launch(const char *name, const struct sim_work *work, void *stream_handle)
 {
     API_SPAN(CALL_LaunchKernel);
     if (work->blocks == 0 || work->blocks > BLOCK_LIMIT)
         return ACL_ERROR_RT_PARAM_INVALID;
     struct stream *stream = NULL;
-    int32_t result = context_stream(handle, &stream);
+    int32_t result = context_stream(stream_handle, &stream);
     if (result == ACL_SUCCESS)
         stream_submit(stream, &(struct sim_task){.work = *work}, name);
     return result;
 }
 
-int32_t cairn_sim_launch_kernel(void *handle, uint32_t blocks, void *stream)
+int32_t cairn_sim_launch_kernel(void *kernel_handle, uint32_t blocks, void *stream)
 {
-    const struct kernel *kernel = handle;
+    const struct kernel *kernel = kernel_handle;
     if (!kernel)
         return ACL_ERROR_RT_PARAM_INVALID;
     struct sim_work work = kernel->work;

@@ -158,12 +158,12 @@ static void queue_copy(struct stream *stream, const void *to, const void *from, 
 }
 
 int32_t rtMemcpyAsync(void *to, uint64_t capacity, const void *from, uint64_t size, int32_t kind,
-                      void *handle)
+                      void *stream_handle)
 {
     (void)kind;
     API_SPAN(CALL_MemcpyAsync);
     struct stream *stream = NULL;
-    int32_t result = context_stream(handle, &stream);
+    int32_t result = context_stream(stream_handle, &stream);
     if (result == ACL_SUCCESS)
         result = copy(to, capacity, from, size);
     if (result == ACL_SUCCESS)
@@ -179,10 +179,10 @@ int32_t rtMemset(void *to, uint64_t capacity, uint32_t value, uint64_t size)
     return ACL_SUCCESS;
 }
 
-int32_t rtMemsetAsync(void *to, uint64_t capacity, uint32_t value, uint64_t size, void *handle)
+int32_t rtMemsetAsync(void *to, uint64_t capacity, uint32_t value, uint64_t size, void *stream_handle)
 {
     struct stream *stream = NULL;
-    int32_t result = context_stream(handle, &stream);
+    int32_t result = context_stream(stream_handle, &stream);
     if (result == ACL_SUCCESS)
         result = rtMemset(to, capacity, value, size);
     if (result == ACL_SUCCESS)

@@ -10,28 +10,28 @@
 #pragma GCC visibility push(default)
 
 int32_t rtGetDeviceCount(int32_t *count);
-int32_t rtSetDevice(int32_t device);
+int32_t rtSetDevice(int32_t device_id);
 int32_t rtGetDevice(int32_t *device);
-int32_t rtDeviceReset(int32_t device);
+int32_t rtDeviceReset(int32_t device_id);
 int32_t rtDeviceSynchronize(void);
 
 int32_t rtCtxCreateEx(void **context, uint32_t flags, int32_t device);
-int32_t rtCtxDestroyEx(void *context);
+int32_t rtCtxDestroyEx(void *context_handle);
 int32_t rtCtxSetCurrent(void *context);
 int32_t rtCtxGetCurrent(void **context);
 
 int32_t rtStreamCreate(void **stream, int32_t priority);
-int32_t rtStreamDestroy(void *stream);
+int32_t rtStreamDestroy(void *stream_handle);
 int32_t rtStreamSynchronize(void *stream);
-int32_t rtStreamSynchronizeWithTimeout(void *stream, int32_t timeout_ms);
-int32_t rtGetStreamId(void *stream, int32_t *id);
-int32_t rtStreamWaitEvent(void *stream, void *event);
+int32_t rtStreamSynchronizeWithTimeout(void *stream_handle, int32_t timeout_ms);
+int32_t rtGetStreamId(void *stream_handle, int32_t *id);
+int32_t rtStreamWaitEvent(void *stream_handle, void *event_handle);
 
-int32_t rtEventCreate(void **event);
+int32_t rtEventCreate(void **event_handle);
 int32_t rtEventDestroy(void *event);
-int32_t rtEventRecord(void *event, void *stream);
-int32_t rtEventSynchronize(void *event);
-int32_t rtEventQuery(void *event);
+int32_t rtEventRecord(void *event_handle, void *stream_handle);
+int32_t rtEventSynchronize(void *event_handle);
+int32_t rtEventQuery(void *event_handle);
 int32_t rtEventElapsedTime(float *ms, void *start, void *end);
 
 int32_t rtMalloc(void **memory, uint64_t size, uint32_t type, uint16_t module);
@@ -41,15 +41,15 @@ int32_t rtFreeHost(void *memory);
 int32_t rtMemGetInfo(size_t *free_bytes, size_t *total_bytes);
 int32_t rtMemcpy(void *to, uint64_t capacity, const void *from, uint64_t size, int32_t kind);
 int32_t rtMemcpyAsync(void *to, uint64_t capacity, const void *from, uint64_t size, int32_t kind,
-                      void *stream);
+                      void *stream_handle);
 int32_t rtMemset(void *to, uint64_t capacity, uint32_t value, uint64_t size);
-int32_t rtMemsetAsync(void *to, uint64_t capacity, uint32_t value, uint64_t size, void *stream);
+int32_t rtMemsetAsync(void *to, uint64_t capacity, uint32_t value, uint64_t size, void *stream_handle);
 
 /* Kernels are described, not compiled, so these calls are the simulator's own. */
-int32_t cairn_sim_binary_load(const void *data, size_t size, void **binary);
-int32_t cairn_sim_binary_unload(void *binary);
-int32_t cairn_sim_binary_find(void *binary, const char *name, void **kernel);
-int32_t cairn_sim_launch_kernel(void *kernel, uint32_t blocks, void *stream);
-int32_t cairn_sim_launch(const char *name, const struct sim_work *work, void *stream);
+int32_t cairn_sim_binary_load(const void *data, size_t size, void **binary_handle);
+int32_t cairn_sim_binary_unload(void *binary_handle);
+int32_t cairn_sim_binary_find(void *binary_handle, const char *name, void **kernel);
+int32_t cairn_sim_launch_kernel(void *kernel_handle, uint32_t blocks, void *stream);
+int32_t cairn_sim_launch(const char *name, const struct sim_work *work, void *stream_handle);
 
 #pragma GCC visibility pop

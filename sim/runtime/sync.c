@@ -10,11 +10,11 @@ struct event {
     _Atomic uint64_t time; /* When its latest record completes; 0 if there has been none. */
 };
 
-int32_t rtStreamSynchronizeWithTimeout(void *handle, int32_t timeout_ms)
+int32_t rtStreamSynchronizeWithTimeout(void *stream_handle, int32_t timeout_ms)
 {
     API_SPAN(CALL_StreamSynchronize);
     struct stream *stream = NULL;
-    int32_t result = timeout_ms < -1 ? ACL_ERROR_RT_PARAM_INVALID : context_stream(handle, &stream);
+    int32_t result = timeout_ms < -1 ? ACL_ERROR_RT_PARAM_INVALID : context_stream(stream_handle, &stream);
     if (result != ACL_SUCCESS)
         return result;
     uint64_t until = stream->idle_at;
@@ -35,18 +35,18 @@ int32_t rtStreamSynchronize(void *stream)
     return rtStreamSynchronizeWithTimeout(stream, -1);
 }
 
-int32_t rtEventCreate(void **handle)
+int32_t rtEventCreate(void **event_handle)
 {
     API_SPAN(CALL_EventCreate);
     int32_t device = 0;
-    int32_t result = handle ? rtGetDevice(&device) : ACL_ERROR_RT_PARAM_INVALID;
+    int32_t result = event_handle ? rtGetDevice(&device) : ACL_ERROR_RT_PARAM_INVALID;
     if (result != ACL_SUCCESS)
         return result;
     struct event *event = calloc(1, sizeof *event);
     if (!event)
         return ACL_ERROR_RT_MEMORY_ALLOCATION;
     event->device = (uint32_t)device;
-    *handle = event;
+    *event_handle = event;
     return ACL_SUCCESS;
 }
 
@@ -91,19 +91,19 @@ int32_t rtStreamWaitEvent(void *stream_handle, void *event_handle)
     return result;
 }
 
-int32_t rtEventSynchronize(void *handle)
+int32_t rtEventSynchronize(void *event_handle)
 {
     API_SPAN(CALL_EventSynchronize);
-    const struct event *event = handle;
+    const struct event *event = event_handle;
     if (!event)
         return ACL_ERROR_RT_PARAM_INVALID;
     cairn_sim_wait_until(event->device, event->time);
     return ACL_SUCCESS;
 }
 
-int32_t rtEventQuery(void *handle)
+int32_t rtEventQuery(void *event_handle)
 {
-    const struct event *event = handle;
+    const struct event *event = event_handle;
     if (!event)
         return ACL_ERROR_RT_PARAM_INVALID;
     return event->time <= cairn_sim_now(event->device) ? ACL_SUCCESS : ACL_ERROR_RT_EVENT_NOT_COMPLETE;
