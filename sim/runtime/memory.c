@@ -7,8 +7,9 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { ALIGNMENT = 512, HOST = SIM_DEVICE_LIMIT };
+enum { HOST = SIM_DEVICE_LIMIT };
 
 struct allocation {
     uintptr_t begin, end;
@@ -64,9 +65,13 @@ static int32_t allocate(void **result, uint64_t size, uint32_t owner)
 {
     if (!result || size == 0)
         return ACL_ERROR_RT_PARAM_INVALID;
-    void *memory = NULL;
-    if (size > INT64_MAX || posix_memalign(&memory, ALIGNMENT, size) != 0 || !remember(memory, size, owner)) {
-        free(memory);
+    /* Not reserved, since a card may have more memory than this machine. */
+    void *memory =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    if (!remember(memory, size, owner)) {
+        munmap(memory, size);
         return ACL_ERROR_RT_MEMORY_ALLOCATION;
     }
     *result = memory;
@@ -80,10 +85,11 @@ static int32_t release(void *memory, bool on_host)
     bool valid =
         allocation && allocation->begin == (uintptr_t)memory && (allocation->owner == HOST) == on_host;
     if (valid) {
-        used[allocation->owner] -= allocation->end - allocation->begin;
+        size_t size = allocation->end - allocation->begin;
+        used[allocation->owner] -= size;
         tdelete(allocation, &allocations, compare);
         free(allocation);
-        free(memory);
+        munmap(memory, size);
     }
     pthread_mutex_unlock(&lock);
     return valid ? ACL_SUCCESS : ACL_ERROR_RT_PARAM_INVALID;

@@ -210,7 +210,8 @@ def test_mistakes_get_the_runtimes_codes(output_of):
         SHOW(aclrtSetDevice(8));
         SHOW(aclrtFree(&byte));
         SHOW(aclrtMemset(&byte, 1, 0, 2));
-        SHOW(aclrtMalloc(&memory, (size_t)65 << 30, ACL_MEM_MALLOC_HUGE_FIRST));
+        OK(aclrtMalloc(&memory, (size_t)60 << 30, ACL_MEM_MALLOC_HUGE_FIRST))
+        SHOW(aclrtMalloc(&memory, (size_t)5 << 30, ACL_MEM_MALLOC_HUGE_FIRST));
         SHOW(aclrtBinaryLoadFromData("name vector soon", 16, NULL, &binary));
         OK(aclrtCreateStream(&stream))
         OK(aclrtCreateContext(&context, 1))
