@@ -23,14 +23,16 @@ def test_each_task_is_on_the_lane_of_its_device_and_stream(export, prof, chip):
     labels, threads = result.metadata("process_labels", "labels"), result.metadata("thread_name", "name")
     events = [
         (labels[e["pid"], 0], threads[e["pid"], e["tid"]], ns(e["ts"]), ns(e["dur"]), e["name"])
-        + tuple(e["args"][key] for key in ("Task Type", "Task Id", "Subtask Id", "Model Id"))
+        + tuple(e["args"][key] for key in ("Task Id", "Subtask Id", "Model Id"))
         for e in result.lane("Ascend Hardware")
     ]
     assert sorted(events) == sorted(
         (f"NPU {t.device}", f"Stream {t.stream}", t.start, t.duration, t.name or t.kind.name)
-        + (t.kind.name, t.id, context(t), NO_MODEL)
+        + (t.id, context(t), NO_MODEL)
         for t in capture.tasks
     )
+    types = {event["name"]: event["args"]["Task Type"] for event in result.lane("Ascend Hardware")}
+    assert {task.name: task.kind.name for task in capture.kernels}.items() <= types.items()
 
 
 @on_each_chip
@@ -56,6 +58,8 @@ def test_a_flow_leads_from_each_launch_to_its_task(export, prof, chip):
     assert {(end["cat"], end["bp"]) for end in ends} == {("HostToDevice", "e")}
     flows = {(starts[e["id"]]["tid"], ns(starts[e["id"]]["ts"]), e["tid"], ns(e["ts"])) for e in ends}
     possible = {task: (task.thread, task.launch, task.stream, task.start) for task in capture.tasks}
+    if chip.flows_leave_at_enqueue:
+        possible |= {task: (task.thread, task.enqueued, task.stream, task.start) for task in capture.kernels}
     assert {possible[task] for task in capture.kernels} <= flows <= set(possible.values())
 
 

@@ -83,6 +83,7 @@ class Task:
     start: int
     end: int
     launch: int = 0  # When the span that launched it began.
+    enqueued: int = 0  # When the runtime sent it to the device.
     name: str | bytes | None = None
     kernel_name: str | bytes | None = None
     op_type: str | bytes | None = None
@@ -327,6 +328,7 @@ class Capture:
         if self.chip.names_kernels:
             task.kernel_name, kernel = kernel_name, self._hash(kernel_name) if kernel_name else 0
         time = now + 5 * US
+        task.enqueued = self.clocks[None].epoch + time
         ids = device, stream, task_id, state.flips
         track = records.task_track(thread, self.clocks[None](time), *ids, kind.runtime_type, kernel)
         self._log(None, TASK_TRACK, time, track, task)

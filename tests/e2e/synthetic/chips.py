@@ -1,6 +1,6 @@
 """What a capture says about its chip, and how that chip's records differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 CUSTOM = "Custom:0x49,0x8,0x15,0x1b,0x64,0x10"
 
@@ -34,6 +34,8 @@ class Chip:
     cube_groups: dict  # Groups for which the cube cores count other events: (name, events).
     blank_columns: tuple = ()  # PMU columns that are always N/A.
     dropped_columns: tuple = ()
+    bandwidth_bits: dict = field(default_factory=dict)  # Where an event moves another amount than on 910B.
+    flows_leave_at_enqueue: bool = False  # A kernel's flow starts at its task_track, not its node's start.
 
     def __str__(self):
         return self.name
@@ -91,6 +93,10 @@ ASCEND_310B = Chip(
         *(f"{name}_bw(GB/s)" for name in ("ub_read", "ub_write", "l0c_write")),
     ),
     dropped_columns=("l2_read_bw(GB/s)", "l2_write_bw(GB/s)"),
+    bandwidth_bits=dict.fromkeys(
+        ("l1_write_bw", "l0b_read_bw", "l0c_read_bw_cube", "l0c_write_bw_cube"), 2048
+    ),
+    flows_leave_at_enqueue=True,
 )
 
 CHIPS = (A2, ASCEND_310B)

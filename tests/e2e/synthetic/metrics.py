@@ -12,7 +12,7 @@ LACKING = {
 }
 
 
-def _columns(group, counters, time, hertz):
+def _columns(chip, group, counters, time):
     r = defaultdict(int, counters.events)
 
     def share(count):
@@ -29,7 +29,10 @@ def _columns(group, counters, time, hertz):
         }
 
     def bandwidths(bits, **counts):
-        return {f"{name}(GB/s)": share(count) * bits * hertz / 2**33 for name, count in counts.items()}
+        return {
+            f"{name}(GB/s)": share(count) * chip.bandwidth_bits.get(name, bits) * chip.core_mhz * 1e6 / 2**33
+            for name, count in counts.items()
+        }
 
     icache = {"icache_miss_rate": r[0x55] / r[0x54] if r[0x54] else 0}
     return {
@@ -87,7 +90,7 @@ def _side(capture, task, side):
     counters = counters or Counters(0, dict.fromkeys(events, 0))
     waves = -(-blocks // (chip.cube_cores if side == "aic" else chip.vector_cores))
     time = counters.cycles / chip.core_mhz / blocks * waves if blocks else 0
-    columns = {"total_cycles": counters.cycles} | _columns(group, counters, time, chip.core_mhz * 1e6)
+    columns = {"total_cycles": counters.cycles} | _columns(chip, group, counters, time)
     if chip.split_cores:
         kept = [name for name in columns if not any(fnmatchcase(name, lacks) for lacks in LACKING[side])]
         columns = {f"{side}_{name}": columns[name] for name in kept}
