@@ -2,6 +2,9 @@
 
 #include "launch/launch.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 struct exports {
     struct export_options options;
     int status;
@@ -10,8 +13,18 @@ struct exports {
 static void export_capture(const char *capture, void *context)
 {
     struct exports *exports = context;
-    exports->options.input = capture;
-    int status = command_export(&exports->options);
+    struct export_options options = exports->options;
+    options.input = capture;
+    /* Where an export of the whole output directory would put it: a run may have many captures. */
+    char *dest = NULL;
+    if (options.dest && asprintf(&dest, "%s/%s", options.dest, basename(capture)) < 0) {
+        perror("msprof");
+        exports->status = 1;
+        return;
+    }
+    options.dest = dest;
+    int status = command_export(&options);
+    free(dest);
     if (status)
         exports->status = status;
 }

@@ -21,3 +21,8 @@ foreach(name profapi)
                                                         LIBRARY_OUTPUT_DIRECTORY ${private_directory})
   add_dependencies(msprof collector_as_${name})
 endforeach()
+
+add_executable(record_cost EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/record_cost.c)
+target_include_directories(record_cost PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(record_cost PRIVATE collector -Wl,--no-as-needed sim_ascend_hal Threads::Threads)
+set_target_properties(record_cost PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bench)

@@ -72,7 +72,7 @@ void ring_start(struct ring_pool *pool, ring_supplier *supply, void *context);
 void ring_stop(bool in_child);
 
 /* Enlarges the current pool by what is missing to that many free blocks. False if it cannot. */
-bool ring_keep_free(struct ring_pool *pool, uint32_t blocks);
+__attribute__((nonnull)) bool ring_keep_free(struct ring_pool *pool, uint32_t blocks);
 
 /* Writing */
 
@@ -89,7 +89,7 @@ struct ring_writer {
 extern __attribute__((tls_model("initial-exec"))) _Thread_local struct ring_writer ring_writer;
 
 /* Seals this thread's block and takes another. False, with the drop counted, when there is none. */
-bool ring_next_block(struct ring_pool *pool, enum record_kind kind);
+__attribute__((nonnull)) bool ring_next_block(struct ring_pool *pool, enum record_kind kind);
 
 /* False if the record was dropped. */
 static inline __attribute__((always_inline)) bool ring_put(enum record_kind kind, bool aging,

@@ -10,8 +10,8 @@ struct session;
 struct session *session_begin(struct settings settings, uint32_t first_device);
 
 /* Notices may repeat, and a device may be opened again. */
-void session_open_device(struct session *session, uint32_t device);
-void session_close_device(struct session *session, uint32_t device);
+void session_open_device(struct session *session, uint32_t id);
+void session_close_device(struct session *session, uint32_t id);
 
 /* Stops the modules and the devices, completes the capture and frees the session. */
 void session_end(struct session *session, bool at_exit);
