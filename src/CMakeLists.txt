@@ -6,13 +6,19 @@ function(cairn_folder name)
   target_link_libraries(cairn_${name} PUBLIC ${ARGN})
 endfunction()
 
+cairn_folder(base Threads::Threads m)
 cairn_folder(format m)
+
+cairn_folder(capture cairn_base cairn_format PkgConfig::JANSSON)
+cairn_folder(model cairn_capture)
+cairn_folder(views cairn_model)
+cairn_folder(sinks cairn_views PkgConfig::SQLITE)
 
 cairn_folder(collect cairn_format Threads::Threads ${CMAKE_DL_LIBS})
 cairn_folder(launch cairn_collect PkgConfig::JANSSON)
 
 file(GLOB msprof_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(msprof ${msprof_sources})
-target_link_libraries(msprof PRIVATE cairn_launch)
+target_link_libraries(msprof PRIVATE cairn_launch cairn_sinks)
 
 add_subdirectory(collect)

@@ -1,5 +1,7 @@
 #include "format/chip.h"
 
+#include "format/metrics.h"
+
 #include <string.h>
 
 /* clang-format off */
@@ -39,6 +41,7 @@ static const struct chip chips[] = {
         .split_cores = true,
         .groups = groups_910b,
         .default_group = "PipeUtilization",
+        .metrics = metrics_910b,
         .task_log_channel = 50,
         .task_pmu_channel = 53,
         .core_clock_stream = "lpmInfoConv",
@@ -51,6 +54,8 @@ static const struct chip chips[] = {
         .counters = 8,
         .groups = groups_310b,
         .default_group = "PipelineExecuteUtilization",
+        .metrics = metrics_310b,
+        .style = STYLE_OLDER,
         .task_log_channel = 50,
         .task_pmu_channel = 53,
         .core_clock_stream = "lpmFreqConv",

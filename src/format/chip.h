@@ -14,6 +14,11 @@ struct event_group {
     uint16_t events[MAX_COUNTERS];
 };
 
+/* The vendor has two exporters, whose reports differ in small ways. A chip's users know one of them. */
+enum report_style { STYLE_NEWER, STYLE_OLDER };
+
+struct metric_group;
+
 struct chip {
     int platform;         /* info.json's platform_version, and the driver's chip id. */
     const char *product;  /* As in the database's NPU_INFO. */
@@ -23,6 +28,8 @@ struct chip {
 
     const struct event_group *groups; /* Ends with a null name. */
     const char *default_group;
+    const struct metric_group *metrics; /* The groups' formulas. */
+    enum report_style style;
 
     /* Collection: the driver's channels. */
     uint8_t task_log_channel, task_pmu_channel;

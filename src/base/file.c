@@ -1,0 +1,89 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int open_regular(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return -errno;
+    struct stat status;
+    int error = fstat(fd, &status)        ? errno
+                : S_ISREG(status.st_mode) ? 0
+                : S_ISDIR(status.st_mode) ? EISDIR
+                                          : ESPIPE;
+    if (error)
+        close(fd);
+    return error ? -error : fd;
+}
+
+ssize_t read_at(int fd, void *data, size_t size, uint64_t offset)
+{
+    size_t done = 0;
+    while (done < size) {
+        ssize_t got = pread(fd, (char *)data + done, size - done, (off_t)(offset + done));
+        if (got < 0 && errno != EINTR)
+            return -errno;
+        if (got == 0)
+            break;
+        done += MAX(got, 0);
+    }
+    return (ssize_t)done;
+}
+
+int read_file(const char *path, size_t limit, bytes *content)
+{
+    int fd = open_regular(path);
+    if (fd < 0)
+        return fd;
+    size_t size = lseek(fd, 0, SEEK_END);
+    ssize_t got = -EFBIG;
+    if (size <= limit) {
+        vec_reserve(content, size + 1);
+        got = read_at(fd, content->items + content->count, size, 0);
+        content->count += MAX(got, 0);
+        content->items[content->count] = '\0';
+    }
+    close(fd);
+    return (int)MIN(got, 0);
+}
+
+int write_whole(int fd, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t put = write(fd, (const char *)data + done, size - done);
+        if (put < 0 && errno != EINTR)
+            return -errno;
+        done += MAX(put, 0);
+    }
+    return 0;
+}
+
+int make_directories(const char *path, mode_t mode)
+{
+    char *partial = formatted("%s/", path);
+    int error = 0;
+    for (char *slash = partial; !error && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (access(partial, F_OK) != 0 && mkdir(partial, mode) != 0 && errno != EEXIST)
+            error = -errno;
+    }
+    free(partial);
+    return error;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
+int remove_tree(const char *path)
+{
+    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) ? -errno : 0;
+}

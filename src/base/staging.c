@@ -1,0 +1,164 @@
+#include "base/staging.h"
+
+#include "base/file.h"
+#include "base/intern.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define HIDDEN ".cairn-writing-"
+
+static const char *open_path;
+
+static void remove_open(void)
+{
+    if (open_path)
+        remove_tree(open_path);
+    open_path = NULL;
+}
+
+/* A writer locks its directory before it puts a file there, and holds the lock as long as it lives. */
+static void remove_if_abandoned(const char *root, const char *name)
+{
+    char *path = formatted("%s/%s", root, name);
+    char *mark = formatted("%s/locked", path);
+    int fd = open(mark, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
+        remove_tree(path);
+    if (fd >= 0)
+        close(fd);
+    free(mark);
+    free(path);
+}
+
+static void note_stamps(const char *path, struct intern *stamps)
+{
+    DIR *directory = opendir(path);
+    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+        const char *stamp = strrchr(entry->d_name, '_');
+        if (text_starts(text_of(entry->d_name), HIDDEN))
+            remove_if_abandoned(path, entry->d_name);
+        else if (stamp && strspn(stamp + 1, "0123456789") == STAMP_SIZE - 1)
+            intern(stamps, stamp + 1, STAMP_SIZE - 1);
+    }
+    if (directory)
+        closedir(directory);
+}
+
+static int take_lock(struct staging *staging)
+{
+    char *scratch = staging_scratch(staging), *mark = formatted("%s/locked", staging->path);
+    staging->lock = open(scratch, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int error = staging->lock < 0 ? -errno : 0;
+    /* On a file system without locks there is no mark, and nobody takes the directory for abandoned. */
+    if (!error && flock(staging->lock, LOCK_EX | LOCK_NB) == 0 && rename(scratch, mark) != 0)
+        error = -errno;
+    free(scratch);
+    free(mark);
+    return error;
+}
+
+/* The directory's name holds the stamp against other writers. Returns -EEXIST if it is taken. */
+static int claim(struct staging *staging, const char *beside, struct intern *stamps)
+{
+    if (intern_find(stamps, staging->stamp, STAMP_SIZE - 1) != NONE)
+        return -EEXIST;
+    free(staging->path);
+    staging->path = formatted("%s/" HIDDEN "%s", staging->root, staging->stamp);
+    if (mkdir(staging->path, 0700) != 0)
+        return -errno;
+    /* Only now is the listing final for this stamp: another writer may just have published under it. */
+    note_stamps(staging->root, stamps);
+    note_stamps(beside, stamps);
+    if (intern_find(stamps, staging->stamp, STAMP_SIZE - 1) == NONE)
+        return 0;
+    rmdir(staging->path);
+    return -EEXIST;
+}
+
+int staging_open(struct staging *staging, const char *root, const char *beside)
+{
+    *staging = (struct staging){.root = formatted("%s", root), .lock = -1};
+    int error = make_directories(root, 0750);
+    if (error)
+        return error;
+    struct intern stamps = {0};
+    char *beside_path = formatted("%s/%s", root, beside);
+    time_t second = time(NULL);
+    do {
+        struct tm local;
+        strftime(staging->stamp, STAMP_SIZE, "%Y%m%d%H%M%S", localtime_r(&second, &local));
+        second++;
+    } while ((error = claim(staging, beside_path, &stamps)) == -EEXIST);
+    staging->has_older = intern_count(&stamps) > 0;
+    intern_free(&stamps);
+    free(beside_path);
+    if (error)
+        return error;
+    static bool registered;
+    registered = registered || atexit(remove_open) == 0;
+    open_path = staging->path;
+    return take_lock(staging);
+}
+
+char *staging_scratch(struct staging *staging)
+{
+    return formatted("%s/%u", staging->path, atomic_fetch_add(&staging->scratches, 1));
+}
+
+void staging_keep(struct staging *staging, const char *scratch, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *name = formatted_list(format, arguments);
+    va_end(arguments);
+    vec_push(&staging->files, {formatted("%s", scratch), formatted("%s/%s", staging->root, name)});
+    free(name);
+}
+
+static int publish(const struct staged *file)
+{
+    if (rename(file->from, file->to) == 0)
+        return 0;
+    if (errno != ENOENT)
+        return -errno;
+    char *copy = formatted("%s", file->to);
+    int error = make_directories(dirname(copy), 0750);
+    free(copy);
+    return error ? error : rename(file->from, file->to) ? -errno : 0;
+}
+
+int staging_publish(struct staging *staging)
+{
+    for (size_t i = 0; i < staging->files.count; i++) {
+        int error = publish(&staging->files.items[i]);
+        if (!error)
+            continue;
+        while (i--)
+            unlink(staging->files.items[i].to);
+        return error;
+    }
+    return 0;
+}
+
+void staging_close(struct staging *staging)
+{
+    if (staging->lock >= 0)
+        close(staging->lock);
+    remove_open();
+    vec_each (file, &staging->files) {
+        free(file->from);
+        free(file->to);
+    }
+    vec_free(&staging->files);
+    free(staging->root);
+    free(staging->path);
+}

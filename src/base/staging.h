@@ -1,0 +1,37 @@
+/* Files are written in a hidden directory and get their names only when all are whole. */
+#pragma once
+
+#include "base/vec.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+enum { STAMP_SIZE = sizeof "yyyymmddhhmmss" };
+
+struct staged {
+    char *from, *to;
+};
+
+struct staging {
+    char stamp[STAMP_SIZE]; /* Local time: the first second from now that no file and no other writer has. */
+    bool has_older;         /* Stamped files were there before. */
+    char *root, *path;
+    int lock;
+    atomic_uint scratches;
+    VEC(struct staged) files;
+};
+
+/* Stamped files are looked for in `root` and its subdirectory `beside`. What a killed writer left is removed.
+ * One staging may be open at a time; it is also removed at exit. Returns 0 or a negative errno. */
+int staging_open(struct staging *staging, const char *root, const char *beside);
+
+/* A new path to write to, for staging_keep(). The caller frees it. From any thread. */
+char *staging_scratch(struct staging *staging);
+
+/* Queues a whole file for the name `format`, which is relative to the root. */
+void staging_keep(struct staging *staging, const char *scratch, const char *format, ...) PRINTF_LIKE(3);
+
+/* Names the files, in the order queued. If one fails, those named before it are taken back. */
+int staging_publish(struct staging *staging);
+
+void staging_close(struct staging *staging);

@@ -1,0 +1,87 @@
+/* A capture is known by what it holds, since users rename the directory. */
+#include "base/intern.h"
+#include "base/number.h"
+#include "capture/internal.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fts.h>
+#include <sys/stat.h>
+
+int side_number(const char *name)
+{
+    uint64_t number = 0;
+    if (strcmp(name, "host") == 0)
+        return HOST_SIDE;
+    bool is_device = text_starts(text_of(name), "device_") &&
+                     parse_unsigned(text_of(name + strlen("device_")), &number) && number <= UINT16_MAX;
+    return is_device ? (int)number : HOST_SIDE - 1;
+}
+
+static bool any_entry(const char *path, bool (*test)(const char *path, const char *name))
+{
+    DIR *directory = opendir(path);
+    bool found = false;
+    for (const struct dirent *entry; directory && !found && (entry = readdir(directory));)
+        found = test(path, entry->d_name);
+    if (directory)
+        closedir(directory);
+    return found;
+}
+
+static bool is_side_content(const char *path, const char *name)
+{
+    (void)path;
+    return text_starts(text_of(name), "info.json") || text_starts(text_of(name), "start_info") ||
+           strcmp(name, "sample.json") == 0;
+}
+
+static bool is_side(const char *path, const char *name)
+{
+    if (side_number(name) < HOST_SIDE)
+        return false;
+    char *side = formatted("%s/%s", path, name);
+    bool found = any_entry(side, is_side_content);
+    free(side);
+    return found;
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
+int find_captures(const char *root, paths *found)
+{
+    DIR *directory = opendir(root);
+    if (!directory)
+        return -errno;
+    closedir(directory);
+    char *roots[] = {(char *)root, NULL};
+    FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    if (!walk)
+        return -errno;
+    for (FTSENT *entry; (entry = fts_read(walk));) {
+        if (entry->fts_info != FTS_D || !any_entry(entry->fts_path, is_side))
+            continue;
+        fts_set(walk, entry, FTS_SKIP);
+        vec_push(found, formatted("%s", entry->fts_path));
+    }
+    fts_close(walk);
+
+    /* A link such as "latest" must not export its capture a second time. */
+    struct intern seen = {0};
+    size_t kept = 0;
+    vec_each (path, found) {
+        struct stat status = {0};
+        stat(*path, &status);
+        uint64_t identity[] = {status.st_dev, status.st_ino};
+        if (intern(&seen, identity, sizeof identity) == kept)
+            found->items[kept++] = *path;
+        else
+            free(*path);
+    }
+    found->count = kept;
+    intern_free(&seen);
+    return 0;
+}

@@ -1,0 +1,10 @@
+/* Shared by the files of this folder. */
+#pragma once
+
+#include "capture/capture.h"
+
+/* HOST_SIDE, a device's number, or less than HOST_SIDE if the name is not a side's. */
+int side_number(const char *name);
+
+void list_streams(struct capture *capture, struct side *side, struct findings *findings);
+void read_metadata(struct capture *capture, struct findings *findings);

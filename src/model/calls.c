@@ -1,0 +1,116 @@
+/* The host's API calls. */
+#include "base/sort.h"
+#include "model/loading.h"
+
+static const struct record_kind api_kind =
+    HOST_KIND("api_event.data", struct api_record,
+              "these API calls are missing, and kernels that they launched may lack their operator's name");
+
+struct site_key {
+    uint32_t level, type, thread, request;
+    uint64_t item;
+};
+
+/* One end of a call that was reported as two events. */
+struct half {
+    int64_t time;
+    struct site_key key;
+};
+
+static bool call_before(const struct call *a, const struct call *b, const struct profile *profile)
+{
+    return a->start != b->start ? a->start < b->start
+                                : call_site(profile, a)->level > call_site(profile, b)->level;
+}
+
+static bool half_before(const struct half *a, const struct half *b)
+{
+    int order = memcmp(&a->key, &b->key, sizeof a->key);
+    return order ? order < 0 : a->time < b->time;
+}
+
+DEFINE_SORT(sort_calls, struct call, call_before(a, b, context))
+DEFINE_SORT(sort_halves, struct half, half_before(a, b))
+
+static struct site make_site(struct host_loading *host, const struct site_key *key)
+{
+    struct profile *profile = host->profile;
+    struct site site = {key->level,   key->type, key->thread,
+                        key->request, key->item, .type_name = type_name(host, key->level, key->type)};
+    struct text type = name_text(profile, site.type_name);
+    bool item_is_number = !key->item || key->level == LEVEL_MODEL || text_is(type, "step_info");
+    site.reaches_device = key->level == LEVEL_NODE || text_is(type, "aclrtRecordEvent") ||
+                          text_is(type, "aclrtStreamWaitEvent");
+    site.item_name = item_is_number ? intern_format(&profile->strings, "%llu", (unsigned long long)key->item)
+                                    : hash_name(host, key->item);
+    site.title = key->level == LEVEL_COMMUNICATION ? site.item_name : site.type_name;
+    site.level_name = listed_name(profile, level_names, key->level);
+    site.family =
+        key->level == LEVEL_ACL ? listed_name(profile, acl_family_names, key->type >> 16) : site.type_name;
+    return site;
+}
+
+static void add_call(struct host_loading *host, struct intern *keys, struct site_key key, int64_t start,
+                     int64_t end)
+{
+    struct profile *profile = host->profile;
+    if (key.level != LEVEL_MODEL) /* Elsewhere it is not set. */
+        key.request = 0;
+    uint32_t site = intern(keys, &key, sizeof key);
+    if (site == profile->sites.count)
+        vec_push(&profile->sites, make_site(host, &key));
+    vec_push(&profile->calls, {.start = start, .end = end, .site = site});
+}
+
+/* A model that was loaded before collection began reports its loading late, and that is wanted. */
+static void mark_early(const struct host_loading *host)
+{
+    struct profile *profile = host->profile;
+    int64_t loading_until = INT64_MIN;
+    vec_each (call, &profile->calls) {
+        if (call->start >= host->side->begin)
+            break;
+        if (text_is(name_text(profile, call_site(profile, call)->title), "ModelLoad"))
+            loading_until = MAX(loading_until, call->end);
+        call->early = call->end < host->side->begin && call->end > loading_until;
+    }
+}
+
+void read_calls(struct host_loading *host)
+{
+    struct profile *profile = host->profile;
+    struct intern keys = {0};
+    VEC(struct half) halves = {0};
+    uint64_t impossible = 0, unpaired = 0;
+    vec_reserve(&profile->calls, most_records(host->side, &api_kind));
+    struct reader reader = reader_open(host->side, &api_kind, host->findings);
+    for (const struct api_record *record; (record = reader_next(&reader));) {
+        if (!record->begin) /* Profiling was switched on during the call. */
+            continue;
+        struct site_key key = {record->head.level, record->head.type, record->head.thread, record->request,
+                               record->item};
+        int64_t start = epoch_ns(&host->side->clock, record->begin);
+        int64_t end = record->end == API_EVENT_HALF ? start : epoch_ns(&host->side->clock, record->end);
+        if (start == BAD_TIME || end < start)
+            impossible++;
+        else if (record->end == API_EVENT_HALF)
+            vec_push(&halves, {start, key});
+        else
+            add_call(host, &keys, key, start, end);
+    }
+    sort_halves(halves.items, halves.count, NULL);
+    vec_each (half, &halves) {
+        if (half == vec_last(&halves) || memcmp(&half->key, &half[1].key, sizeof half->key) != 0) {
+            unpaired++;
+            continue;
+        }
+        add_call(host, &keys, half->key, half->time, half[1].time);
+        half++;
+    }
+    vec_free(&halves);
+    intern_free(&keys);
+    lose_records(host->side, &api_kind, host->findings, impossible, "has calls with impossible times");
+    lose_records(host->side, &api_kind, host->findings, unpaired, "has only one end of these calls");
+    sort_calls(profile->calls.items, profile->calls.count, profile);
+    mark_early(host);
+}

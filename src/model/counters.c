@@ -1,0 +1,227 @@
+#include "model/counters.h"
+
+#include "base/sort.h"
+#include "format/device_records.h"
+#include "model/loading.h"
+
+static const struct record_kind counter_kind = {"ffts_profile.data", sizeof(struct stars_pmu_record),
+                                                STARS_MAGIC, offsetof(struct stars_head, magic),
+                                                "these tasks have N/A for their metrics"};
+
+static enum core_kind main_core(const struct device *device, const struct stars_pmu_record *record)
+{
+    bool is_cube = record->ffts_type == FFTS_CUBE ||
+                   (record->ffts_type == FFTS_PLUS &&
+                    (record->subtype == SUBTYPE_AIC || record->subtype == SUBTYPE_MIX_AIC));
+    return is_cube || !device->chip->split_cores ? CORE_CUBE : CORE_VECTOR;
+}
+
+/* Marks counts that all cores together could not reach in the task's time, with a wide margin. */
+static uint32_t find_unsound(const struct device *device, const struct task *task,
+                             const struct core_counts *counts)
+{
+    double cores = MAX(device->cores[CORE_CUBE] + device->cores[CORE_VECTOR], 64);
+    double most =
+        ((double)(task->end - task->start) / 1000 + 100) * MAX(device->rated_mhz, 2000) * cores * 16;
+    uint32_t unsound = (double)counts->cycles > most ? UNSOUND_CYCLES : 0;
+    for (size_t i = 0; i < STARS_COUNTERS; i++)
+        unsound |= ((double)counts->counters[i] > most) << i;
+    return unsound;
+}
+
+static void decode(const struct device *device, const struct task *task,
+                   const struct stars_pmu_record *record, struct core_counts *counts)
+{
+    counts->cycles = record->cycles;
+    for (size_t i = 0; i < device->metrics[main_core(device, record)].counters; i++)
+        counts->counters[i] = record->counters[i];
+    counts->unsound = record->overflow ? UINT32_MAX : find_unsound(device, task, counts);
+}
+
+DEFINE_SEARCH(changes_until, struct clock_change, int64_t, item->time <= key)
+
+static double clock_at(const struct device *device, int64_t time)
+{
+    size_t count = changes_until(device->clock_changes.items, device->clock_changes.count, time);
+    return count && device->clock_changes.items[count - 1].mhz ? device->clock_changes.items[count - 1].mhz
+                                                               : device->rated_mhz;
+}
+
+bool task_counts(const struct profile *profile, const struct device *device, const struct task *task,
+                 struct record_cache *cache, struct core_counts counts[CORE_KINDS])
+{
+    if (!task->counters_at || !device->counter_stream)
+        return false;
+    const struct stars_pmu_record *record = cached_record(cache, task->counters_at - 1);
+    const struct work *work = task_work(profile, device, task);
+    enum core_kind first = main_core(device, record), second = !first;
+    counts[first] = counts[second] = (struct core_counts){.rated_mhz = device->rated_mhz};
+    counts[second].is_idle = true;
+    decode(device, task, record, &counts[first]);
+    double mhz = work->blocks ? clock_at(device, epoch_ns(&device->side->clock, record->end)) : 0;
+    counts[first].core_time_us = core_time_us(record->cycles, mhz, work->blocks, device->cores[first]);
+    uint32_t sum_at = device->block_sum_of ? device->block_sum_of[task - device->tasks.items] : 0;
+    if (sum_at) {
+        const struct block_sum *sum = &device->block_sums.items[sum_at - 1];
+        counts[second].is_idle = false;
+        counts[second].cycles = sum->cycles;
+        memcpy(counts[second].counters, sum->counters, sizeof sum->counters);
+        counts[second].unsound = find_unsound(device, task, &counts[second]);
+        counts[second].core_time_us = core_time_us(sum->cycles, mhz, work->mix_blocks, device->cores[second]);
+    }
+    return true;
+}
+
+static void bind_core(struct device *device, enum core_kind core)
+{
+    const json_t *sample = device->side->sample;
+    struct event_group group = {.name =
+                                    meta_text(sample, core == CORE_CUBE ? "ai_core_metrics" : "aiv_metrics")};
+    const char *list =
+        meta_text(sample, core == CORE_CUBE ? "ai_core_profiling_events" : "aiv_profiling_events");
+    for (char *end = NULL; group.count < device->chip->counters; list = end + (*end == ',')) {
+        unsigned long event = strtoul(list, &end, 16);
+        if (end == list)
+            break;
+        group.events[group.count++] = event;
+    }
+    if (!metrics_bind(&device->metrics[core], device->chip, core, &group) && group.count)
+        add_note(&device->findings,
+                 "%s: the metric group \"%s\" is unknown on this chip, so its counters are given as read.",
+                 device->side->name, group.name);
+}
+
+struct attaching {
+    const struct profile *profile;
+    struct device *device;
+    const struct by_stream *tasks;
+    uint32_t *hints;
+};
+
+struct moment {
+    const struct task *tasks;
+    int64_t time;
+};
+
+DEFINE_SEARCH(started_by, uint32_t, struct moment, key.tasks[*item].start <= key.time)
+
+/* The run with the record's ids during which it ended. */
+static struct task *find_task(const struct attaching *a, const struct stars_pmu_record *record)
+{
+    enum { NEAR = 4 };
+    struct task_ids ids = stars_head_ids(&record->head, a->device->expanded_ids);
+    if (ids.stream >= a->tasks->streams)
+        return NULL;
+    const uint32_t *order = a->tasks->order + a->tasks->first[ids.stream];
+    size_t count = a->tasks->first[ids.stream + 1] - a->tasks->first[ids.stream], from = a->hints[ids.stream];
+    struct moment end = {a->device->tasks.items, epoch_ns(&a->device->side->clock, record->end)};
+    size_t found = from + started_by(order + from, MIN(NEAR, count - from), end);
+    if (found == from + NEAR || (from && end.tasks[order[from - 1]].start > end.time))
+        found = started_by(order, count, end);
+    a->hints[ids.stream] = found;
+    uint16_t context = record->ffts_type == FFTS_PLUS ? record->context : NO_CONTEXT;
+    int64_t start = epoch_ns(&a->device->side->clock, record->start);
+    for (size_t others = 0; found-- && others < NEAR;) {
+        struct task *task = &a->device->tasks.items[order[found]];
+        if (task->id == ids.task && task->context == context)
+            return (start == BAD_TIME ? end.time : MIN(start, end.time)) <= task->end ? task : NULL;
+        others += task->id != ids.task || task->context == NO_CONTEXT;
+    }
+    return NULL;
+}
+
+static void add_block(const struct attaching *a, const struct task *task,
+                      const struct stars_pmu_record *record)
+{
+    struct device *device = a->device;
+    uint32_t wanted = task_work(a->profile, device, task)->mix_blocks;
+    bool is_second_core = record->on_vector == (task->device_type != SUBTYPE_MIX_AIV);
+    if (!wanted || !is_second_core || !device->chip->split_cores)
+        return;
+    if (!device->block_sum_of)
+        device->block_sum_of = zeroed(device->tasks.count, sizeof *device->block_sum_of);
+    uint32_t *at = &device->block_sum_of[task - device->tasks.items];
+    if (!*at) {
+        vec_push(&device->block_sums, {0});
+        *at = device->block_sums.count;
+    }
+    struct block_sum *sum = &device->block_sums.items[*at - 1];
+    if (sum->blocks == wanted)
+        return;
+    sum->blocks++;
+    sum->cycles += record->cycles;
+    for (size_t i = 0; i < STARS_COUNTERS; i++)
+        sum->counters[i] += record->counters[i];
+}
+
+const struct device *metrics_device(const struct profile *profile)
+{
+    vec_each (device, &profile->devices)
+        if (device->counter_stream)
+            return device;
+    return NULL;
+}
+
+void drop_other_metrics(struct profile *profile)
+{
+    const struct device *first = metrics_device(profile);
+    vec_each (device, &profile->devices) {
+        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): the sets are zeroed before they are
+         * filled */
+        if (!device->counter_stream || memcmp(device->metrics, first->metrics, sizeof first->metrics) == 0)
+            continue;
+        lose_records(device->side, &counter_kind, &device->findings, UNKNOWN_COUNT,
+                     "counts other events than the first device, and a report has one set of columns");
+        device->counter_stream = NULL;
+    }
+}
+
+static bool was_asked_for(const struct side *side)
+{
+    return strcmp(meta_text(side->sample, "ai_core_profiling"), "on") == 0 &&
+           strcmp(meta_text(side->sample, "ai_core_profiling_mode"), "task-based") == 0;
+}
+
+void attach_counters(const struct profile *profile, struct device *device, const struct by_stream *tasks)
+{
+    const struct side *side = device->side;
+    if (!was_asked_for(side))
+        return;
+    bind_core(device, CORE_CUBE);
+    if (device->chip->split_cores)
+        bind_core(device, CORE_VECTOR);
+    struct attaching a = {profile, device, tasks, zeroed(tasks->streams, sizeof(uint32_t))};
+    uint64_t orphans = 0, unsound = 0;
+    struct reader reader = reader_open(side, &counter_kind, &device->findings);
+    for (const struct stars_pmu_record *record; (record = reader_next(&reader));) {
+        bool is_block = record->head.func == STARS_BLOCK_PMU;
+        struct task *task = is_block || record->head.func == STARS_TASK_PMU ? find_task(&a, record) : NULL;
+        if (is_block && task) {
+            add_block(&a, task, record);
+        } else if (task && !task->counters_at &&
+                   (!device->counter_stream || reader.stream == device->counter_stream)) {
+            device->counter_stream = reader.stream;
+            task->counters_at = reader_offset(&reader) + 1;
+            struct core_counts counts = {0};
+            decode(device, task, record, &counts);
+            unsound += counts.unsound != 0;
+        } else {
+            orphans += !is_block;
+        }
+    }
+    free(a.hints);
+    char *file = formatted("%s/data/%s.%d", side->name, counter_kind.name, device->id);
+    add_loss(&device->findings, file, orphans, "these counters are in no report",
+             "has counters of tasks that the task log lacks");
+    free(file);
+    if (unsound)
+        add_note(&device->findings,
+                 "%s: %llu tasks have impossible or overflowed counters. They are given as read, and what "
+                 "derives from them is N/A.",
+                 side->name, (unsigned long long)unsound);
+    if (!side_stream(side, counter_kind.name) && device->tasks.count)
+        add_note(&device->findings,
+                 "%s: AI Core metrics were asked for and none came. Either no kernel used an AI Core, or the "
+                 "program called aclrtSetDevice before aclInit.",
+                 side->name);
+}

@@ -1,0 +1,18 @@
+/* What the cores counted during a task. The counters stay on disk until a report asks for them. */
+#pragma once
+
+#include "capture/record_cache.h"
+#include "model/profile.h"
+
+/* For one thread. End with record_cache_close(). */
+static inline struct record_cache counter_cache(const struct device *device)
+{
+    return (struct record_cache){.side = device->side, .stream = device->counter_stream};
+}
+
+/* The first device with counters, or null. All that have counters have its metrics. */
+const struct device *metrics_device(const struct profile *profile);
+
+/* False if the task has no counters. A kind of core that it did not use has zeros. */
+bool task_counts(const struct profile *profile, const struct device *device, const struct task *task,
+                 struct record_cache *cache, struct core_counts counts[CORE_KINDS]);

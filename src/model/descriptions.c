@@ -1,0 +1,117 @@
+/* Gathers the info records of each node span into one description of its operator. */
+#include "model/loading.h"
+
+/* All four kinds go on with the operator's name. */
+struct PACKED named_record {
+    struct info_head info;
+    uint64_t name;
+};
+
+struct gathering {
+    struct host_loading *host;
+    bool aging;
+    bool continues; /* The record has the name, time and thread of its thread's record before. */
+};
+
+static bool take_basics(struct gathering *g, const void *data, struct description *description)
+{
+    const struct node_basic_record *record = data;
+    description->has_basics = true;
+    description->is_dynamic = g->aging;
+    description->op_type = record->op_type;
+    description->task_type = record->task_type;
+    description->blocks = record->blocks;
+    description->mix_ratio = record->mix_ratio;
+    description->hf32 = record->hf32 != 0;
+    return true;
+}
+
+static bool take_attributes(struct gathering *g, const void *data, struct description *description)
+{
+    (void)g;
+    description->attributes = ((const struct node_attr_record *)data)->attr;
+    return true;
+}
+
+static bool take_tensors(struct gathering *g, const void *data, struct description *description)
+{
+    const struct tensor_record *record = data;
+    if (record->count > TENSORS_PER_RECORD)
+        return false;
+    struct tensor_link link = {.previous = g->continues ? description->tensors : NONE,
+                               .count = record->count};
+    for (uint32_t i = 0; i < record->count; i++) {
+        const struct tensor *tensor = &record->tensors[i];
+        link.tensors[i] = (struct tensor){tensor->direction, tensor->format, tensor->data_type, {0}};
+        for (size_t d = 0; d < TENSOR_DIMS && tensor->dims[d]; d++) /* What follows the shape is not set. */
+            link.tensors[i].dims[d] = tensor->dims[d];
+    }
+    description->tensors = intern(&g->host->tensor_links, &link, sizeof link);
+    return true;
+}
+
+static bool take_contexts(struct gathering *g, const void *data, struct description *description)
+{
+    const struct context_record *record = data;
+    if (record->count > CONTEXTS_PER_RECORD)
+        return false;
+    description->contexts =
+        intern(&g->host->context_lists, (const char *)data + offsetof(struct context_record, ids),
+               record->count * sizeof(uint32_t));
+    return true;
+}
+
+static const struct {
+    struct record_kind kind;
+    bool (*take)(struct gathering *g, const void *record, struct description *description);
+} sources[] = {
+    {HOST_KIND("compact.node_basic_info", struct node_basic_record,
+               "these operators lack their type and blocks"),
+     take_basics},
+    {HOST_KIND("compact.node_attr_info", struct node_attr_record, "these operators lack their attributes"),
+     take_attributes},
+    {HOST_KIND("additional.tensor_info", struct tensor_record, "these operators lack their shapes"),
+     take_tensors},
+    {HOST_KIND("additional.context_id_info", struct context_record,
+               "these operators' contexts lack their names"),
+     take_contexts},
+};
+
+static void gather(struct host_loading *host, size_t source)
+{
+    const struct record_kind *kind = &sources[source].kind;
+    struct gathering g = {.host = host};
+    uint64_t malformed = 0, outside = 0;
+    struct reader reader = reader_open(host->side, kind, host->findings);
+    for (const struct named_record *record; (record = reader_next(&reader));) {
+        if (record->info.head.level == LEVEL_COMMUNICATION)
+            continue;
+        struct thread_spans *thread = spans_of(host, record->info.head.thread);
+        struct span_list *nodes = &thread->levels[SPAN_NODE];
+        uint32_t place = span_at(host, nodes, epoch_ns(&host->side->clock, record->info.time));
+        if (place == NONE) {
+            outside++;
+            continue;
+        }
+        uint32_t *id = &nodes->descriptions.items[place];
+        struct description description = {.op_name = record->name, .tensors = NONE, .contexts = NONE};
+        if (*id != NONE)
+            description = *(const struct description *)interned(&host->descriptions, *id);
+        g.aging = reader.stream->aging;
+        g.continues = thread->last_info_time == record->info.time && thread->last_info_name == record->name;
+        thread->last_info_time = record->info.time;
+        thread->last_info_name = record->name;
+        if (sources[source].take(&g, record, &description))
+            *id = intern(&host->descriptions, &description, sizeof description);
+        else
+            malformed++;
+    }
+    lose_records(host->side, kind, host->findings, malformed, "has records with an impossible count");
+    lose_records(host->side, kind, host->findings, outside, "has records whose launch call is missing");
+}
+
+void read_descriptions(struct host_loading *host)
+{
+    for (size_t source = 0; source < COUNT_OF(sources); source++)
+        gather(host, source);
+}

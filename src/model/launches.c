@@ -1,0 +1,167 @@
+/* The runtime's task tracks, each placed in the calls around it. */
+#include "base/sort.h"
+#include "model/loading.h"
+
+const struct record_kind track_kind = HOST_KIND("compact.task_track", struct task_track_record,
+                                                "these tasks lack their names, and their rows in op_summary");
+
+enum { DETAILED_TRACK_LENGTH = 40 };
+
+DEFINE_SORT(sort_launches, struct launch, a->time < b->time)
+DEFINE_SORT(sort_contexts, uint32_t, *a < *b)
+
+struct launching {
+    struct host_loading *host;
+    struct intern work_keys, type_keys;
+    VEC(struct task_traits) traits;
+    uint64_t impossible, without_device;
+};
+
+static const struct task_traits *traits_of(struct launching *l, uint32_t type)
+{
+    uint32_t at = intern(&l->type_keys, &type, sizeof type);
+    if (at == l->traits.count)
+        vec_push(&l->traits,
+                 task_traits(name_text(l->host->profile, type_name(l->host, LEVEL_RUNTIME, type))));
+    return &l->traits.items[at];
+}
+
+static void add_launch(struct launching *l, struct device *device, struct launch launch,
+                       const struct work_key *key)
+{
+    struct profile *profile = l->host->profile;
+    launch.work = intern(&l->work_keys, key, sizeof *key) + 1;
+    if (launch.work == profile->works.count)
+        vec_push(&profile->works, make_work(l->host, key));
+    if (profile->works.items[launch.work].is_copy && launch.call != NONE)
+        profile->calls.items[launch.call].copies = true;
+    vec_push(&device->launches, launch);
+}
+
+/* Step marks and LCCL's collectives are nodes that are no operators. */
+static bool is_operator(const struct profile *profile, const struct site *node)
+{
+    return !text_is(name_text(profile, node->type_name), "step_info") &&
+           !text_starts(name_text(profile, node->item_name), "Lccl");
+}
+
+static void add_node_launches(struct launching *l, struct device *device, struct launch launch,
+                              struct work_key key, const struct task_traits *traits)
+{
+    const struct description *description =
+        key.description == NONE ? NULL : interned(&l->host->descriptions, key.description);
+    bool is_graph_shell = description && description->has_basics && description->task_type == NODE_FFTS_PLUS;
+    if (!description || description->contexts == NONE || !traits->has_contexts) {
+        key.role = ROLE_NODE_OP;
+        key.description = is_graph_shell ? NONE : key.description;
+        add_launch(l, device, launch, &key);
+        return;
+    }
+    struct text list = interned_text(&l->host->context_lists, description->contexts);
+    uint32_t contexts[CONTEXTS_PER_RECORD];
+    size_t count = is_graph_shell ? 0 : list.size / sizeof *contexts;
+    memcpy(contexts, list.data, list.size);
+    sort_contexts(contexts, count, NULL);
+    struct work_key shell = key;
+    shell.description = NONE;
+    key.role = ROLE_NODE_OP;
+    for (size_t i = 0; i < count; i++) {
+        key.context = contexts[i];
+        add_launch(l, device, launch, &key);
+    }
+    add_launch(l, device, launch, &shell);
+}
+
+static void add_track(struct launching *l, struct device *device, const struct task_track_record *track,
+                      struct launch launch, bool aging)
+{
+    struct host_loading *host = l->host;
+    const struct profile *profile = host->profile;
+    struct work_key key = {.runtime_type = track->type,
+                           .kernel = track->kernel,
+                           .description = NONE,
+                           .model = NONE,
+                           .context = NONE,
+                           .is_aging = aging};
+    const struct task_traits *traits = traits_of(l, (uint32_t)track->type);
+    if (track->info.length == DETAILED_TRACK_LENGTH && traits->may_compute) {
+        key.has_detail = true;
+        memcpy(key.detail, track->detail, sizeof track->simt);
+    }
+    struct thread_spans *thread = spans_of(host, track->info.head.thread);
+    uint32_t places[SPAN_LEVELS], calls[SPAN_LEVELS];
+    for (size_t level = 0; level < SPAN_LEVELS; level++) {
+        places[level] = span_at(host, &thread->levels[level], launch.time);
+        calls[level] = places[level] == NONE ? NONE : thread->levels[level].calls.items[places[level]];
+        if (calls[level] != NONE && (level != SPAN_COMMUNICATION || calls[SPAN_NODE] == NONE))
+            launch.call = calls[level];
+    }
+    if (calls[SPAN_MODEL] != NONE)
+        key.model = (uint32_t)call_site(profile, &profile->calls.items[calls[SPAN_MODEL]])->item;
+    const struct site *node =
+        calls[SPAN_NODE] == NONE ? NULL : call_site(profile, &profile->calls.items[calls[SPAN_NODE]]);
+    if (node && traits->may_compute && is_operator(profile, node)) {
+        key.node_item = node->item;
+        key.description = thread->levels[SPAN_NODE].descriptions.items[places[SPAN_NODE]];
+        add_node_launches(l, device, launch, key, traits);
+        return;
+    }
+    key.role = traits->is_kernel && track->kernel ? ROLE_BARE_KERNEL : ROLE_OTHER;
+    key.context = traits->is_mixed ? 0 : NONE;
+    add_launch(l, device, launch, &key);
+}
+
+static struct device *device_of(const struct profile *profile, int id)
+{
+    vec_each (device, &profile->devices)
+        if (device->id == id)
+            return device;
+    return NULL;
+}
+
+static void note_segment(struct profile *profile, uint32_t gaps, int64_t latest)
+{
+    while (profile->segment_ends.count < gaps)
+        vec_push(&profile->segment_ends, latest);
+}
+
+void read_launches(struct host_loading *host)
+{
+    struct profile *profile = host->profile;
+    struct launching l = {.host = host};
+    int64_t latest = INT64_MIN;
+    vec_each (device, &profile->devices)
+        vec_reserve(&device->launches, most_records(host->side, &track_kind) / profile->devices.count);
+    struct reader reader = reader_open(host->side, &track_kind, host->findings);
+    for (const struct task_track_record *track; (track = reader_next(&reader));) {
+        note_segment(profile, reader.gaps, latest);
+        struct device *device = device_of(profile, track->device);
+        struct launch launch = {.time = epoch_ns(&host->side->clock, track->info.time),
+                                .call = NONE,
+                                .id = track->task,
+                                .stream = track->stream,
+                                .segment = reader.gaps};
+        latest = MAX(latest, launch.time);
+        if (track->type == RUNTIME_TASK_MAINTENANCE)
+            continue;
+        if (launch.time == BAD_TIME)
+            l.impossible++;
+        else if (!device)
+            l.without_device++;
+        else if (track->type == RUNTIME_TASK_FLIP)
+            vec_push(&device->host_flips,
+                     {launch.time, track->stream, track->task, track->flip == FLIP_STREAM_DESTROYED});
+        else
+            add_track(&l, device, track, launch, reader.stream->aging);
+    }
+    note_segment(profile, reader.gaps, latest);
+    vec_each (device, &profile->devices)
+        sort_launches(device->launches.items, device->launches.count, NULL);
+    lose_records(host->side, &track_kind, host->findings, l.impossible, "has tasks with impossible times");
+    add_loss(host->findings, "host/data/aging.compact.task_track", l.without_device,
+             "these tasks have no times, and are in no report",
+             "has tasks for a device whose directory is missing or unreadable");
+    intern_free(&l.work_keys);
+    intern_free(&l.type_keys);
+    vec_free(&l.traits);
+}

@@ -1,0 +1,150 @@
+/* The steps of profile_load(), and what they share. */
+#pragma once
+
+#include "capture/reader.h"
+#include "format/host_records.h"
+#include "format/names.h"
+#include "model/profile.h"
+
+#define HOST_KIND(name, type, effect) \
+    { \
+        name, sizeof(type), HOST_MAGIC, 0, effect \
+    }
+
+struct dictionary {
+    struct intern keys;
+    VEC(name) values;
+    uint32_t unknown; /* Keys that were asked for and have no entry. */
+};
+
+/* The spans of one level on one thread that take part in the nesting. */
+struct span_list {
+    indices calls;
+    indices parents;      /* Nodes only, which may nest: a place in this list, or NONE. */
+    indices descriptions; /* Nodes only: an id in the host's descriptions, or NONE. */
+    size_t hint;
+};
+
+enum span_level { SPAN_ACL, SPAN_MODEL, SPAN_NODE, SPAN_COMMUNICATION, SPAN_LEVELS };
+
+struct thread_spans {
+    struct span_list levels[SPAN_LEVELS];
+    uint64_t last_info_time, last_info_name;
+};
+
+/* What the info records of one node span say. Hashes are not yet looked up. */
+struct description {
+    uint64_t op_name, op_type, attributes;
+    uint32_t task_type, blocks, mix_ratio, hf32;
+    uint32_t tensors, contexts; /* The last tensor link and the context list, or NONE. */
+    uint32_t has_basics, is_dynamic;
+};
+
+/* An operator's tensors come five at a time. */
+struct tensor_link {
+    uint32_t previous; /* Or NONE. */
+    uint32_t count;
+    struct tensor tensors[TENSORS_PER_RECORD];
+};
+
+/* The state of reading the host's side. */
+struct host_loading {
+    struct profile *profile;
+    const struct side *side;
+    struct findings *findings;
+    struct dictionary hashes, types;
+    struct intern thread_ids;
+    VEC(struct thread_spans) threads;
+    uint32_t last_thread_id, last_thread;
+    struct intern descriptions;
+    struct intern tensor_links;
+    struct intern context_lists; /* Arrays of ids. */
+};
+
+/* dictionaries.c. A number without an entry is its own name. */
+void read_dictionaries(struct host_loading *host);
+name hash_name(struct host_loading *host, uint64_t hash);
+name type_name(struct host_loading *host, uint32_t level, uint32_t type);
+void close_dictionaries(struct host_loading *host);
+name listed_name(struct profile *profile, const struct named *list, uint32_t number);
+
+/* calls.c */
+void read_calls(struct host_loading *host);
+
+/* spans.c. Host records carry no ids for each other: they belong to the span of their thread that has
+ * start < time <= end. */
+void index_spans(struct host_loading *host);
+struct thread_spans *spans_of(struct host_loading *host, uint32_t thread);
+uint32_t span_at(const struct host_loading *host, struct span_list *list,
+                 int64_t time); /* A place, or NONE. */
+void free_spans(struct host_loading *host);
+
+/* descriptions.c */
+void read_descriptions(struct host_loading *host);
+
+/* works.c: what a launch is, from its track and its node. */
+struct work_key {
+    uint64_t runtime_type, kernel;
+    uint64_t node_item;
+    uint32_t description; /* Or NONE. */
+    uint32_t model, context;
+    uint8_t detail[16]; /* As in the track. */
+    bool has_detail, is_aging;
+    enum __attribute__((packed)) work_role {
+        ROLE_OTHER,
+        ROLE_NODE_OP,    /* It runs the operator of its node span. */
+        ROLE_BARE_KERNEL /* An operator by its kernel's name alone. */
+    } role;
+    bool unused;
+};
+struct work make_work(struct host_loading *host, const struct work_key *key);
+
+/* What a task type's name tells. */
+struct task_traits {
+    bool is_kernel, may_compute, has_contexts, is_mixed;
+    const char *op_task_type; /* For a kernel outside any node, or null if that is no operator. */
+};
+struct task_traits task_traits(struct text runtime_type);
+
+/* launches.c */
+extern const struct record_kind track_kind;
+void read_launches(struct host_loading *host);
+
+/* task_log.c, core_clock.c: these use nothing of the host's, and run beside it. */
+bool read_id_encoding(const struct capture *capture, bool *expanded, struct findings *findings);
+bool guess_id_encoding(const struct side *side);
+extern const struct record_kind task_log_kind;
+void read_task_log(struct device *device);
+void read_core_clock(struct device *device);
+
+/* A device's tasks, or launches, stream by stream and in order of time. */
+struct by_stream {
+    uint32_t *order;
+    uint32_t *first; /* Stream s has order[first[s]] up to order[first[s + 1]]. */
+    size_t streams;
+};
+
+/* join.c: gives each task its launch. Returns the tasks by stream. */
+struct by_stream join_tasks(const struct profile *profile, struct device *device);
+void free_by_stream(struct by_stream *by);
+
+/* accounting.c: reports what the join left over, and removes the tasks that no report shows. */
+struct join_tally {
+    uint64_t duplicates, inferred_wraps;
+    uint64_t left_queued; /* Operators behind their stream's last run. */
+};
+void account_for_join(const struct profile *profile, struct device *device, const struct join_tally *tally);
+
+/* A graph may be loaded and never run. */
+static inline bool expects_run(const struct work *work)
+{
+    return work->is_op && work->model == NONE;
+}
+
+/* counters.c */
+void attach_counters(const struct profile *profile, struct device *device, const struct by_stream *tasks);
+
+void drop_other_metrics(struct profile *profile);
+
+/* overlap.c */
+void find_overlap(const struct profile *profile, struct device *device);

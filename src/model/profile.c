@@ -1,0 +1,163 @@
+/* The order of loading: the host and each device side by side, then each device's joins. */
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "model/loading.h"
+
+#include <math.h>
+
+struct loading {
+    struct profile *profile;
+    struct findings *findings;
+};
+
+static void load_host(struct profile *profile, struct findings *findings)
+{
+    struct host_loading host = {.profile = profile, .side = &profile->capture->host, .findings = findings};
+    read_dictionaries(&host);
+    read_calls(&host);
+    index_spans(&host);
+    read_descriptions(&host);
+    read_launches(&host);
+    close_dictionaries(&host);
+    free_spans(&host);
+    intern_free(&host.descriptions);
+    intern_free(&host.tensor_links);
+    intern_free(&host.context_lists);
+}
+
+static void load_side(void *context, size_t index, unsigned worker)
+{
+    (void)worker;
+    struct loading *loading = context;
+    if (index == 0) {
+        load_host(loading->profile, loading->findings);
+        return;
+    }
+    struct device *device = &loading->profile->devices.items[index - 1];
+    read_task_log(device);
+    read_core_clock(device);
+}
+
+static void join_device(void *context, size_t index, unsigned worker)
+{
+    (void)worker;
+    const struct profile *profile = context;
+    struct device *device = &profile->devices.items[index];
+    struct by_stream tasks = join_tasks(profile, device);
+    attach_counters(profile, device, &tasks);
+    free_by_stream(&tasks);
+    find_overlap(profile, device);
+}
+
+static void add_devices(struct profile *profile, struct findings *findings)
+{
+    bool expanded = false, is_stated = read_id_encoding(profile->capture, &expanded, findings);
+    vec_each (side, &profile->capture->devices) {
+        if (side->fault)
+            continue;
+        const json_t *info = side_device_info(side);
+        vec_push(&profile->devices, {
+                                        .side = side,
+                                        .chip = side->chip,
+                                        .id = side->device,
+                                        .expanded_ids = is_stated ? expanded : guess_id_encoding(side),
+                                        .rated_mhz = fmin(fmax(meta_real(info, "aic_frequency", 0), 0), 1e6),
+                                        .cores = {(uint16_t)meta_integer(info, "ai_core_num", 0),
+                                                  (uint16_t)meta_integer(info, "aiv_num", 0)},
+                                    });
+    }
+}
+
+static void note_unread(const struct side *side, struct findings *findings)
+{
+    vec_each (stream, &side->streams)
+        if (!side->fault && !stream->read && stream->size)
+            add_note(findings, "%s/data/%s (%llu bytes) is of a kind that this release does not export.",
+                     side->name, stream->name, (unsigned long long)stream->size);
+}
+
+static bool is_detailed(const json_t *sample)
+{
+    const char *level = meta_text(sample, json_object_get(sample, "profLevel") ? "profLevel" : "prof_level");
+    return strcmp(level, "l0") != 0 && strcmp(level, "level0") != 0;
+}
+
+void profile_load(struct profile *profile, const struct capture *capture, struct findings *findings)
+{
+    *profile = (struct profile){
+        .capture = capture,
+        .chip = capture->host.chip,
+        .pid = (uint32_t)meta_integer(capture->host.info, "pid", 0),
+        .detailed = is_detailed(capture->host.sample),
+    };
+    intern_string(&profile->strings, "N/A");
+    intern_string(&profile->strings, "");
+    name unknown = intern_string(&profile->strings, "UNKNOWN");
+    for (uint32_t type = 0; type < COUNT_OF(profile->subtype_names); type++) {
+        profile->subtype_names[type] =
+            name_of(ffts_subtype_names, type) ? listed_name(profile, ffts_subtype_names, type) : unknown;
+        if (type < COUNT_OF(profile->sqe_names))
+            profile->sqe_names[type] =
+                name_of(sqe_type_names, type) ? listed_name(profile, sqe_type_names, type) : unknown;
+    }
+    vec_push(&profile->works, {.runtime_type = unknown, .model = NONE, .context = NONE, .is_generic = true});
+    add_devices(profile, findings);
+    if (profile->devices.count)
+        profile->chip = profile->devices.items[0].chip;
+
+    uint64_t size = side_bytes(&capture->host, NULL);
+    vec_each (side, &capture->devices)
+        size += side_bytes(side, NULL);
+    progress_begin("Reading", size);
+    parallel_for(profile->devices.count + 1, load_side, &(struct loading){profile, findings});
+    parallel_for(profile->devices.count, join_device, profile);
+
+    drop_other_metrics(profile);
+
+    uint64_t global_id = 0;
+    note_unread(&capture->host, findings);
+    vec_each (device, &profile->devices) {
+        device->first_global_id = global_id;
+        global_id += device->launches.count + device->tasks.count;
+        findings_take(findings, &device->findings);
+        note_unread(device->side, findings);
+    }
+}
+
+bool has_records(const struct profile *profile)
+{
+    bool found = profile->calls.count > 0;
+    vec_each (device, &profile->devices)
+        found |= device->tasks.count > 0;
+    return found;
+}
+
+uint64_t count_operators(const struct profile *profile)
+{
+    uint64_t count = 0;
+    vec_each (device, &profile->devices)
+        count += device->operators;
+    return count;
+}
+
+void profile_free(struct profile *profile)
+{
+    vec_each (device, &profile->devices) {
+        vec_free(&device->launches);
+        vec_free(&device->tasks);
+        vec_free(&device->host_flips);
+        vec_free(&device->device_flips);
+        vec_free(&device->clock_changes);
+        vec_free(&device->block_sums);
+        free(device->block_sum_of);
+        for (size_t kind = 0; kind < OVERLAP_KINDS; kind++)
+            vec_free(&device->overlap[kind]);
+    }
+    vec_free(&profile->devices);
+    vec_free(&profile->sites);
+    vec_free(&profile->calls);
+    vec_free(&profile->works);
+    vec_free(&profile->segment_ends);
+    intern_free(&profile->strings);
+    arena_free(&profile->arena);
+}

@@ -1,0 +1,206 @@
+/* The device's record of when each task started and ended. */
+#include "base/sort.h"
+#include "format/device_records.h"
+#include "model/loading.h"
+
+const struct record_kind task_log_kind = {"stars_soc.data", sizeof(struct stars_log_record), STARS_MAGIC,
+                                          offsetof(struct stars_head, magic),
+                                          "these tasks are missing from every report"};
+static const struct record_kind ts_kind = {"ts_track.data", sizeof(struct ts_record),
+                                           sizeof(struct ts_record), offsetof(struct ts_record, size),
+                                           "wraps of task ids are inferred from the ids"};
+
+struct task_end {
+    int64_t time;
+    uint32_t id;
+    uint16_t stream, context;
+};
+typedef VEC(struct task_end) task_ends;
+
+DEFINE_SORT(sort_tasks, struct task, a->start < b->start)
+DEFINE_SORT(sort_ends, struct task_end, a->time < b->time)
+DEFINE_SEARCH(gaps_before, int64_t, int64_t, *item < key)
+
+bool read_id_encoding(const struct capture *capture, bool *expanded, struct findings *findings)
+{
+    static const struct record_kind kind = HOST_KIND("compact.expand_stream_spec", struct stream_spec_record,
+                                                     "the encoding of task ids is inferred from the tasks");
+    bool found = false;
+    struct reader reader = reader_open(&capture->host, &kind, findings);
+    for (const struct stream_spec_record *record; (record = reader_next(&reader)); found = true)
+        *expanded = record->expanded;
+    return found;
+}
+
+/* In the older encoding a kernel's first word never has bit 15 alone of its flags. In the newer, it has for
+ * 4,096 of every 16,384 tasks. */
+bool guess_id_encoding(const struct side *side)
+{
+    struct findings ignored = {0};
+    struct reader reader = reader_open(side, &task_log_kind, &ignored);
+    bool expanded = false;
+    const struct stars_log_record *record = NULL;
+    for (size_t seen = 0; !expanded && seen < 4 * 16384 && (record = reader_next(&reader)); seen++)
+        expanded = record->head.func == STARS_TASK_START && (record->head.id_a & 0xB000) == 0x8000 &&
+                   (record->head.sqe_type == SQE_AI_CORE || record->head.sqe_type == SQE_AIV);
+    reader_close(&reader);
+    findings_free(&ignored);
+    return expanded;
+}
+
+/* Starts that wait for their end, newest first in each bucket, chained through their `launch`. */
+struct open_tasks {
+    struct task *tasks;
+    uint32_t *buckets;
+    size_t mask;
+};
+
+static uint32_t *bucket(const struct open_tasks *open, uint32_t id, uint32_t stream, uint32_t context)
+{
+    return &open->buckets[(id + stream * 97 + context * 13) & open->mask];
+}
+
+/* The latest start before the end. Earlier starts of the same task have lost their own ends. */
+static struct task *take_start(struct open_tasks *open, const struct task_end *end)
+{
+    uint32_t *same_moment = NULL;
+    struct task *found = NULL;
+    for (uint32_t *link = bucket(open, end->id, end->stream, end->context); *link != NONE;) {
+        struct task *task = &open->tasks[*link];
+        bool is_same = task->id == end->id && task->stream == end->stream && task->context == end->context;
+        if (is_same && task->start < end->time) {
+            found = found ? found : task;
+            *link = task->launch;
+            continue;
+        }
+        same_moment = is_same ? link : same_moment; /* Either an empty run, or the next replay. */
+        link = &task->launch;
+    }
+    if (!found && same_moment) {
+        found = &open->tasks[*same_moment];
+        *same_moment = found->launch;
+    }
+    return found;
+}
+
+static void drop_unpaired(struct device *device, size_t ends)
+{
+    size_t starts = device->tasks.count;
+    uint32_t *trailing = NULL; /* By stream. */
+    device->tasks.count = 0;
+    for (size_t i = 0; i < starts; i++) {
+        struct task task = device->tasks.items[i];
+        task.launch = NONE;
+        if (task.end == BAD_TIME) {
+            trailing = trailing ? trailing : zeroed(UINT16_MAX + 1, sizeof *trailing);
+            trailing[task.stream]++;
+            device->unfinished++;
+            continue;
+        }
+        device->tasks.items[device->tasks.count++] = task;
+        if (trailing) {
+            device->unfinished -= trailing[task.stream];
+            trailing[task.stream] = 0;
+        }
+    }
+    free(trailing);
+    device->unpaired = starts + ends - 2 * device->tasks.count;
+}
+
+/* `gap_times` has the last time before each gap. */
+static void pair_ends(struct device *device, const task_ends *ends, const int64_t *gap_times)
+{
+    struct open_tasks open = {.tasks = device->tasks.items, .mask = 63};
+    while (open.mask < device->tasks.count / 64)
+        open.mask = open.mask * 2 + 1;
+    open.buckets = memset(resize(NULL, open.mask + 1, sizeof *open.buckets), 0xFF,
+                          (open.mask + 1) * sizeof *open.buckets);
+    size_t next = 0;
+    vec_each (end, ends) {
+        for (; next < device->tasks.count && open.tasks[next].start <= end->time; next++) {
+            struct task *task = &open.tasks[next];
+            uint32_t *first = bucket(&open, task->id, task->stream, task->context);
+            task->launch = *first;
+            *first = next;
+        }
+        struct task *task = take_start(&open, end);
+        if (!task)
+            continue;
+        task->end = end->time;
+        task->spans_gap = gaps_before(gap_times, device->gaps, task->start) !=
+                          gaps_before(gap_times, device->gaps, task->end);
+    }
+    free(open.buckets);
+    drop_unpaired(device, ends->count);
+}
+
+static void read_flips(struct device *device)
+{
+    struct reader reader = reader_open(device->side, &ts_kind, &device->findings);
+    uint64_t others = 0;
+    for (const struct ts_record *record; (record = reader_next(&reader));) {
+        int64_t time = epoch_ns(&device->side->clock, record->time);
+        if (record->tag != TS_FLIP || time == BAD_TIME) {
+            others++;
+            continue;
+        }
+        struct task_ids ids = stars_ids(record->flip.stream, record->flip.task, device->expanded_ids, true);
+        vec_push(&device->device_flips,
+                 {time, ids.stream, ids.task, record->flip.number == FLIP_STREAM_DESTROYED});
+    }
+    if (others)
+        add_note(&device->findings, "%s: %llu step and copy records in %s are not exported by this release.",
+                 device->side->name, (unsigned long long)others, ts_kind.name);
+}
+
+void read_task_log(struct device *device)
+{
+    const struct side *side = device->side;
+    task_ends ends = {0};
+    VEC(int64_t) gap_times = {0};
+    vec_reserve(&device->tasks, most_records(side, &task_log_kind) / 2 + 64);
+    vec_reserve(&ends, most_records(side, &task_log_kind) / 2 + 64);
+    uint64_t impossible = 0, unknown[64] = {0};
+    int64_t latest = INT64_MIN;
+    struct reader reader = reader_open(side, &task_log_kind, &device->findings);
+    for (const struct stars_log_record *record;;) {
+        record = reader_next(&reader);
+        while (gap_times.count < reader.gaps)
+            vec_push(&gap_times, latest);
+        if (!record)
+            break;
+        unsigned func = record->head.func;
+        bool is_context = func == STARS_CONTEXT_START || func == STARS_CONTEXT_END;
+        int64_t time = epoch_ns(&side->clock, record->time);
+        struct task_ids ids = stars_head_ids(&record->head, device->expanded_ids);
+        uint16_t context = is_context ? record->context : NO_CONTEXT;
+        if (!is_context && func > STARS_TASK_END)
+            unknown[func]++;
+        else if (time == BAD_TIME)
+            impossible++;
+        else if (func == STARS_TASK_END || func == STARS_CONTEXT_END)
+            vec_push(&ends, {time, ids.task, ids.stream, context});
+        else
+            vec_push(&device->tasks, {.start = time,
+                                      .end = BAD_TIME,
+                                      .device_type = is_context ? record->subtype : record->head.sqe_type,
+                                      .id = ids.task,
+                                      .stream = ids.stream,
+                                      .context = context,
+                                      .batch = reader.gaps});
+        latest = MAX(latest, time);
+    }
+    device->gaps = reader.gaps;
+    sort_tasks(device->tasks.items, device->tasks.count, NULL);
+    sort_ends(ends.items, ends.count, NULL);
+    pair_ends(device, &ends, gap_times.items);
+    vec_free(&ends);
+    vec_free(&gap_times);
+    lose_records(side, &task_log_kind, &device->findings, impossible, "has records with impossible times");
+    for (size_t func = 0; func < COUNT_OF(unknown); func++)
+        if (unknown[func])
+            add_note(&device->findings,
+                     "%s: %llu records of type %zu in %s are not exported by this release.", side->name,
+                     (unsigned long long)unknown[func], func, task_log_kind.name);
+    read_flips(device);
+}

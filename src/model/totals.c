@@ -1,0 +1,30 @@
+#include "model/totals.h"
+
+#include "base/sort.h"
+
+DEFINE_SORT(sort_totals, struct op_total, a->durations.total > b->durations.total)
+
+op_totals total_ops(const struct profile *profile, const struct device *only, op_key_fn *key_of)
+{
+    struct durations *by_work = zeroed(profile->works.count, sizeof *by_work);
+    vec_each (device, &profile->devices)
+        if (!only || device == only)
+            vec_each (task, &device->tasks)
+                durations_add(&by_work[task_work(profile, device, task) - profile->works.items],
+                              one_duration(task->end - task->start));
+    op_totals totals = {0};
+    struct intern keys = {0};
+    for (size_t i = 0; i < profile->works.count; i++) {
+        struct op_total total = {0};
+        if (!by_work[i].count || !key_of(profile, &profile->works.items[i], total.key))
+            continue;
+        uint32_t at = intern(&keys, total.key, sizeof total.key);
+        if (at == totals.count)
+            vec_push(&totals, total);
+        durations_add(&totals.items[at].durations, by_work[i]);
+    }
+    intern_free(&keys);
+    free(by_work);
+    sort_totals(totals.items, totals.count, NULL);
+    return totals;
+}

@@ -1,0 +1,35 @@
+/* Durations summed by what ran. */
+#pragma once
+
+#include "model/profile.h"
+
+struct durations {
+    uint64_t count;
+    double total; /* Exact up to 104 days. */
+    int64_t least, most;
+};
+
+static inline void durations_add(struct durations *sum, struct durations more)
+{
+    sum->least = sum->count ? MIN(sum->least, more.least) : more.least;
+    sum->most = MAX(sum->most, more.most);
+    sum->count += more.count;
+    sum->total += more.total;
+}
+
+static inline struct durations one_duration(int64_t ns)
+{
+    return (struct durations){1, (double)ns, ns, ns};
+}
+
+struct op_total {
+    name key[2];
+    struct durations durations;
+};
+typedef VEC(struct op_total) op_totals;
+
+/* Sets the two names that a work is grouped by, or returns false to leave it out. */
+typedef bool op_key_fn(const struct profile *profile, const struct work *work, name key[2]);
+
+/* Over one device, or with null over all. The longest total comes first. */
+op_totals total_ops(const struct profile *profile, const struct device *only, op_key_fn *key_of);

@@ -1,0 +1,233 @@
+/* Most of SQLite's cost for a row is in starting and ending a statement, so each INSERT carries many. */
+#include "sinks/database.h"
+
+#include "base/progress.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <unistd.h>
+
+/* Older SQLite allows 999 parameters. */
+enum { BATCH_PARAMETERS = 600, STEP_ITEMS = 1 << 14 };
+
+struct value {
+    int type; /* SQLITE_NULL, _INTEGER, _FLOAT, or _TEXT with an id in `texts`. 0 for nothing yet. */
+    union {
+        int64_t integer;
+        double real;
+    };
+};
+
+struct insert {
+    sqlite3_stmt *statement;
+    struct value bound[BATCH_PARAMETERS]; /* Binding costs as much as storing, and most values repeat. */
+};
+
+struct writer {
+    struct row row; /* First, so that emit_row finds the rest. */
+    const struct profile *profile;
+    sqlite3 *db;
+    char *failure;
+    uint64_t rows;
+    struct intern strings; /* STRING_IDS. */
+    uint32_t *string_ids;  /* By name: the id plus one. */
+
+    const struct table *table;
+    bool created;
+    size_t width, batch_rows, pending;
+    bool holds_text[MAX_CELLS];
+    struct intern texts;
+    struct value values[BATCH_PARAMETERS];
+    struct insert batch, single;
+};
+
+static void check(struct writer *w, int code)
+{
+    if (code == SQLITE_OK || code == SQLITE_DONE || w->failure)
+        return;
+    int cause = (code & 0xFF) == SQLITE_FULL ? ENOSPC : sqlite3_system_errno(w->db);
+    w->failure = formatted("%s", cause ? strerror(cause) : sqlite3_errmsg(w->db));
+}
+
+static void execute(struct writer *w, char *sql)
+{
+    if (!w->failure)
+        check(w, sqlite3_exec(w->db, sql, NULL, NULL, NULL));
+    free(sql);
+}
+
+static uint32_t string_id(struct writer *w, const struct cell *cell)
+{
+    uint32_t unused = 0, *known = cell->kind == CELL_NAME ? &w->string_ids[cell->integer] : &unused;
+    if (!*known) {
+        struct text text = cell_string(w->profile, cell);
+        *known = intern(&w->strings, text.data, text.size) + 1;
+    }
+    return *known - 1;
+}
+
+static void prepare(struct writer *w, struct insert *insert, size_t rows)
+{
+    const struct table *table = w->table;
+    sqlite3_str *sql = sqlite3_str_new(w->db);
+    /* OR FAIL spares SQLite a journal for each statement. */
+    sqlite3_str_appendf(sql, "INSERT OR FAIL INTO %s VALUES", table->name);
+    for (int row = 0, at = 1; row < (int)rows; row++, at += (int)w->width) {
+        for (int i = 0; i < (int)table->value_count; i++)
+            sqlite3_str_appendf(sql, "%s(?%d,%u,?%d)", row || i ? "," : "", at,
+                                intern_string(&w->strings, table->value_names[i]), at + 1 + i);
+        for (size_t i = 0; !table->value_count && i < w->width; i++)
+            sqlite3_str_appendf(sql, "%s?%s", i ? "," : row ? ",(" : "(", i + 1 == w->width ? ")" : "");
+    }
+    check(w, sqlite3_str_errcode(sql));
+    char *text = sqlite3_str_finish(sql);
+    if (!w->failure)
+        check(w, sqlite3_prepare_v2(w->db, text, -1, &insert->statement, NULL));
+    sqlite3_free(text);
+    memset(insert->bound, 0, rows * w->width * sizeof *insert->bound);
+}
+
+static void store(struct writer *w, struct insert *insert, const struct value *values, size_t rows)
+{
+    if (!w->created) {
+        execute(w, formatted("CREATE TABLE %s (%s)", w->table->name, w->table->columns));
+        if (w->table->index) /* Rows come in its order, where keeping it costs less than sorting. */
+            execute(w, formatted("CREATE INDEX %s", w->table->index));
+        w->created = true;
+    }
+    if (!insert->statement)
+        prepare(w, insert, rows);
+    if (w->failure)
+        return;
+    for (int i = 0; i < (int)(rows * w->width); i++) {
+        const struct value *value = &values[i];
+        if (value->type == insert->bound[i].type && value->integer == insert->bound[i].integer)
+            continue;
+        insert->bound[i] = *value;
+        if (value->type == SQLITE_INTEGER)
+            sqlite3_bind_int64(insert->statement, i + 1, value->integer);
+        else if (value->type == SQLITE_FLOAT)
+            sqlite3_bind_double(insert->statement, i + 1, value->real);
+        else if (value->type == SQLITE_TEXT) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+            check(w, sqlite3_bind_text(insert->statement, i + 1, interned(&w->texts, value->integer), -1,
+                                       SQLITE_TRANSIENT));
+        else
+            sqlite3_bind_null(insert->statement, i + 1);
+    }
+    check(w, sqlite3_step(insert->statement));
+    sqlite3_reset(insert->statement);
+    w->rows += rows * MAX(w->table->value_count, 1);
+}
+
+static struct value value_of(struct writer *w, const struct cell *cell, bool holds_text)
+{
+    switch (cell->kind) {
+    case CELL_NONE:
+        return (struct value){.type = SQLITE_NULL};
+    case CELL_REAL:
+        return (struct value){SQLITE_FLOAT, .real = cell->real};
+    case CELL_NAME:
+    case CELL_TEXT: {
+        if (!holds_text)
+            return (struct value){SQLITE_INTEGER, .integer = string_id(w, cell)};
+        struct text text = cell_string(w->profile, cell);
+        return (struct value){SQLITE_TEXT, .integer = intern(&w->texts, text.data, text.size)};
+    }
+    default:
+        if (cell->kind == CELL_UNSIGNED && cell->integer < 0)
+            return (struct value){SQLITE_FLOAT, .real = (double)(uint64_t)cell->integer};
+        return (struct value){SQLITE_INTEGER, .integer = cell->integer};
+    }
+}
+
+static void emit_row(struct row *row)
+{
+    struct writer *w = (struct writer *)row;
+    struct value *values = w->values + w->pending * w->width;
+    for (size_t i = 0; i < w->width; i++)
+        values[i] = value_of(w, &row->cells[i], w->holds_text[i]);
+    if (++w->pending < w->batch_rows)
+        return;
+    store(w, &w->batch, w->values, w->batch_rows);
+    w->pending = 0;
+}
+
+static void write_table(struct writer *w, const struct catalog *catalog, const struct table *table)
+{
+    w->table = table;
+    w->created = false;
+    w->width = 0;
+    memset(w->holds_text, 0, sizeof w->holds_text);
+    for (struct text rest = text_of(table->columns); rest.size;)
+        w->holds_text[w->width++] = text_ends(text_cut(&rest, ','), " TEXT");
+    if (table->value_count)
+        w->width = 1 + table->value_count;
+    w->batch_rows = BATCH_PARAMETERS / w->width;
+    vec_each (part, &table->parts)
+        for (size_t from = 0; from < part->size && !w->failure; from += STEP_ITEMS) {
+            struct range range = part_range(catalog, part, from, MIN(from + STEP_ITEMS, part->size));
+            part->rows(&range, &w->row);
+            progress_add((range.to - from) * MAX(table->value_count, 1));
+        }
+    for (size_t i = 0; i < w->pending; i++)
+        store(w, &w->single, w->values + i * w->width, 1);
+    w->pending = 0;
+    sqlite3_finalize(w->batch.statement);
+    sqlite3_finalize(w->single.statement);
+    w->batch.statement = w->single.statement = NULL;
+    intern_free(&w->texts);
+}
+
+static void string_rows(const struct range *range, struct row *row)
+{
+    for (uint32_t id = range->from; id < range->to; id++)
+        row_emit(row, cell_integer(id), cell_text(interned(range->data, id)));
+}
+
+uint64_t database_items(const struct catalog *catalog)
+{
+    uint64_t items = 0;
+    vec_each (table, &catalog->database)
+        vec_each (part, &(*table)->parts)
+            items += part->size * MAX((*table)->value_count, 1);
+    return items;
+}
+
+char *write_database(const struct catalog *catalog, const char *path, uint64_t *rows)
+{
+    struct writer *w = zeroed(1, sizeof *w);
+    w->row.emit = emit_row;
+    w->profile = catalog->profile;
+    w->string_ids = zeroed(intern_count(&w->profile->strings), sizeof *w->string_ids);
+    /* Readers take these two ids for the kinds of memory event. */
+    intern_string(&w->strings, "release");
+    intern_string(&w->strings, "allocate");
+
+    /* Its counting of memory takes a lock for each allocation. Later calls are refused, which is harmless. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    char *plain_path = formatted("%s%s", *path == '/' ? "" : "./", path); /* Never a file: URI. */
+    close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0640)); /* SQLite would let everyone read it. */
+    check(w, sqlite3_open_v2(plain_path, &w->db,
+                             SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, "unix-none"));
+    free(plain_path);
+    /* Nobody sees the file before it is whole, so it needs no locks, journal or waiting for the disk. */
+    execute(w, formatted("PRAGMA page_size=%d; PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA "
+                         "cache_size=-1024; BEGIN",
+                         database_items(catalog) > 10000 ? 16384 : 4096));
+    vec_each (table, &catalog->database)
+        write_table(w, catalog, *table);
+    struct table strings = {.name = "STRING_IDS", .columns = "id INTEGER PRIMARY KEY,value TEXT"};
+    add_rows(&strings, string_rows, intern_count(&w->strings), NULL, &w->strings);
+    write_table(w, catalog, &strings);
+    vec_free(&strings.parts);
+    execute(w, formatted("COMMIT"));
+    sqlite3_close(w->db);
+
+    char *failure = w->failure;
+    *rows = w->rows;
+    intern_free(&w->strings);
+    free(w->string_ids);
+    free(w);
+    return failure;
+}

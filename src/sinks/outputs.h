@@ -1,0 +1,35 @@
+/* One export: writes a catalog's files on all cores, and names them once all are whole. */
+#pragma once
+
+#include "base/staging.h"
+#include "views/catalog.h"
+
+#define REPORT_DIRECTORY "mindstudio_profiler_output"
+
+enum outcome { OUTCOME_COMPLETE, OUTCOME_PARTIAL, OUTCOME_NO_KERNELS, OUTCOME_FAILED };
+
+struct written {
+    const char *name; /* Relative to the root. */
+    uint64_t rows;
+};
+
+struct export
+{
+    /* What is asked for. */
+    const struct catalog *catalog;
+    const char *root; /* The capture, or what stands for it. */
+    bool text, db;
+    struct findings *findings;
+
+    /* What came of it. */
+    struct arena arena;
+    enum outcome outcome;
+    const char *failure; /* With OUTCOME_FAILED. */
+    bool is_unreadable;  /* It failed for want of records, not of a place to write. */
+    char stamp[STAMP_SIZE];
+    bool has_older;
+    VEC(struct written) files;
+};
+
+void export_write(struct export *export);
+void export_free(struct export *export);

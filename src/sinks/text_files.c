@@ -1,0 +1,158 @@
+#include "sinks/text_files.h"
+
+#include "base/file.h"
+#include "base/progress.h"
+#include "base/sort.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* Few enough that a chunk's text is still in the core's cache when it is written. */
+enum { CHUNK_ITEMS = 1024 };
+
+struct chunk {
+    size_t file, turn;
+    double share; /* Of its file that comes before it. */
+    const struct part *part;
+    size_t from, to;
+};
+
+DEFINE_SORT(sort_chunks, struct chunk, a->share < b->share)
+
+static uint64_t add_file(struct text_files *text, const struct table *table, const parts *all)
+{
+    size_t first = text->chunks.count;
+    uint64_t items = 0;
+    vec_each (part, all) {
+        items += part->size;
+        for (size_t from = 0; from < part->size; from += CHUNK_ITEMS)
+            vec_push(&text->chunks, {text->files.count, text->chunks.count - first, 0, part, from,
+                                     MIN(from + CHUNK_ITEMS, part->size)});
+    }
+    for (size_t i = first; i < text->chunks.count; i++)
+        text->chunks.items[i].share = (double)(i - first) / (double)(text->chunks.count - first);
+    vec_push(&text->files, {.table = table, .fd = -1});
+    return items;
+}
+
+uint64_t text_files_open(struct text_files *text, const struct catalog *catalog, struct staging *staging)
+{
+    *text = (struct text_files){catalog, staging, find_plain_strings(catalog->profile),
+                                .lock = PTHREAD_MUTEX_INITIALIZER, .turned = PTHREAD_COND_INITIALIZER};
+    uint64_t items = add_file(text, NULL, &catalog->timeline);
+    vec_each (table, &catalog->reports)
+        items += add_file(text, *table, &(*table)->parts);
+    /* A file takes one writer at a time, so all files advance together. */
+    sort_chunks(text->chunks.items, text->chunks.count, NULL);
+    return items;
+}
+
+static void note_error(struct text_files *text, int error)
+{
+    int none = 0;
+    if (error)
+        atomic_compare_exchange_strong(&text->error, &none, error);
+}
+
+static void close_slice(struct text_files *text, struct text_file *file)
+{
+    if (file->fd < 0)
+        return;
+    if (!file->table)
+        note_error(text, write_whole(file->fd, "]", 1));
+    note_error(text, close(file->fd) ? -errno : 0);
+    file->fd = -1;
+}
+
+static void open_slice(struct text_files *text, struct text_file *file)
+{
+    close_slice(text, file);
+    vec_push(&file->slices, {.path = staging_scratch(text->staging)});
+    file->fd = open(vec_last(&file->slices)->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
+    note_error(text, file->fd < 0 ? -errno : 0);
+    if (file->table) {
+        char *header = formatted("%s\n", file->table->columns);
+        note_error(text, write_whole(file->fd, header, strlen(header)));
+        free(header);
+    }
+}
+
+static void write_chunk(struct text_files *text, struct text_file *file, struct chunk_text *chunk)
+{
+    uint64_t limit = file->table ? ROWS_PER_CSV : UINT64_MAX;
+    if (!file->table && !file->slices.count && chunk->text.count)
+        chunk->text.items[0] = '[';
+    for (size_t row = 0, from = 0; row < chunk->row_ends.count && !text->error;) {
+        if (!file->slices.count || vec_last(&file->slices)->rows == limit)
+            open_slice(text, file);
+        size_t rows = MIN(chunk->row_ends.count - row, limit - vec_last(&file->slices)->rows);
+        row += rows;
+        vec_last(&file->slices)->rows += rows;
+        note_error(text,
+                   write_whole(file->fd, chunk->text.items + from, chunk->row_ends.items[row - 1] - from));
+        from = chunk->row_ends.items[row - 1];
+    }
+}
+
+static void format_chunk(const struct text_files *text, const struct chunk *chunk, struct chunk_text *buffer)
+{
+    struct range range = part_range(text->catalog, chunk->part, chunk->from, chunk->to);
+    if (chunk->part->rows) {
+        buffer->row.emit = emit_csv_row;
+        buffer->row.count = 0;
+        chunk->part->rows(&range, &buffer->row);
+    } else {
+        buffer->event.emit = emit_json_event;
+        chunk->part->events(&range, &buffer->event);
+    }
+}
+
+void text_files_write(struct text_files *text, size_t index, unsigned worker)
+{
+    const struct chunk *chunk = &text->chunks.items[index];
+    struct text_file *file = &text->files.items[chunk->file];
+    if (!text->buffers[worker])
+        text->buffers[worker] = zeroed(1, sizeof(struct chunk_text));
+    struct chunk_text *buffer = text->buffers[worker];
+    buffer->strings = &text->strings;
+    buffer->text.count = buffer->row_ends.count = 0;
+    if (!text->error)
+        format_chunk(text, chunk, buffer);
+
+    pthread_mutex_lock(&text->lock);
+    while (file->turn != chunk->turn)
+        pthread_cond_wait(&text->turned, &text->lock);
+    pthread_mutex_unlock(&text->lock);
+    write_chunk(text, file, buffer);
+    pthread_mutex_lock(&text->lock);
+    file->turn++;
+    pthread_cond_broadcast(&text->turned);
+    pthread_mutex_unlock(&text->lock);
+    progress_add(chunk->to - chunk->from);
+}
+
+int text_files_finish(struct text_files *text)
+{
+    vec_each (file, &text->files)
+        close_slice(text, file);
+    return text->error;
+}
+
+void text_files_free(struct text_files *text)
+{
+    vec_each (file, &text->files) {
+        vec_each (slice, &file->slices)
+            free(slice->path);
+        vec_free(&file->slices);
+    }
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        if (text->buffers[i]) {
+            vec_free(&text->buffers[i]->text);
+            vec_free(&text->buffers[i]->row_ends);
+            free(text->buffers[i]);
+        }
+    vec_free(&text->files);
+    vec_free(&text->chunks);
+    free(text->strings.flags);
+}

@@ -1,0 +1,138 @@
+/* op_summary: a row for each run of an operator, with its metrics. */
+#include "base/number.h"
+#include "format/host_records.h"
+#include "model/counters.h"
+#include "views/task_metrics.h"
+#include "views/views.h"
+
+#define COLUMNS \
+    "Device_id,Model ID,Task ID,Stream ID,Op Name,OP Type,OP State,Task Type,Task Start Time(us)," \
+    "Task Duration(us),Task Wait Time(us),Block Num,Mix Block Num,HF32 Eligible,Input Shapes," \
+    "Input Data Types,Input Formats,Output Shapes,Output Data Types,Output Formats,Context ID"
+
+/* The metrics' columns, and the two that derive from them. */
+struct layout {
+    struct metric_columns metrics;
+    bool has_memory_bound, has_cube_utilization;
+    int mte2_ratio, mac_ratio, vec_ratio;
+};
+
+/* The column of that name, or of its _exe_ twin. -1 if there is none. */
+static int find_ratio(const struct metric_columns *columns, const char *pipe)
+{
+    for (size_t i = 0; i < columns->count; i++) {
+        struct text title = text_of(columns->items[i].title);
+        if (text_is(text_cut(&title, '_'), pipe) && (text_is(title, "ratio") || text_is(title, "exe_ratio")))
+            return (int)i;
+    }
+    return -1;
+}
+
+static const char *plan(struct catalog *catalog, struct layout *layout)
+{
+    struct metric_columns *metrics = &layout->metrics;
+    find_metric_columns(catalog, metrics, false);
+    layout->mte2_ratio = find_ratio(metrics, "mte2");
+    layout->mac_ratio = find_ratio(metrics, "mac");
+    layout->vec_ratio = find_ratio(metrics, "vec");
+    layout->has_memory_bound = layout->mte2_ratio >= 0 && layout->mac_ratio >= 0 && layout->vec_ratio >= 0;
+    const char *columns = COLUMNS;
+    for (size_t i = 0; i < metrics->count; i++) {
+        columns = arena_text(&catalog->arena, "%s,%s", columns, metrics->items[i].title);
+        layout->has_cube_utilization |= text_ends(text_of(metrics->items[i].title), "mac_ratio");
+    }
+    return arena_text(&catalog->arena, "%s%s%s", columns, layout->has_memory_bound ? ",memory_bound" : "",
+                      layout->has_cube_utilization ? ",cube_utilization(%)" : "");
+}
+
+/* From the ratios as they are printed, so that a reader can work it out from the row. */
+static struct cell memory_bound(const struct layout *layout, const struct cell *metrics)
+{
+    double computing =
+        fmax(rounded(metrics[layout->mac_ratio].real, 3), rounded(metrics[layout->vec_ratio].real, 3));
+    if (metrics[layout->mac_ratio].kind == CELL_NONE || metrics[layout->vec_ratio].kind == CELL_NONE)
+        return cell_none();
+    return cell_real(computing == 0 ? 0 : rounded(metrics[layout->mte2_ratio].real, 3) / computing);
+}
+
+/* The share of all cube cores' cycles that the task used. */
+static struct cell cube_utilization(const struct device *device, const struct task *task,
+                                    const struct core_counts *cube)
+{
+    double available =
+        device->rated_mhz * device->cores[CORE_CUBE] * (double)(task->end - task->start) / 1000;
+    if (cube->unsound & UNSOUND_CYCLES)
+        return cell_none();
+    return cell_real(available > 0 ? 100 * (double)cube->cycles / available : 0);
+}
+
+static void add_metrics(const struct range *range, const struct task *task, struct record_cache *cache,
+                        struct row *row)
+{
+    const struct layout *layout = range->data;
+    struct core_counts counts[CORE_KINDS];
+    if (!layout->metrics.count || !task_counts(range->profile, range->device, task, cache, counts)) {
+        for (size_t i = layout->metrics.count + layout->has_memory_bound + layout->has_cube_utilization; i;
+             i--)
+            row_add(row, cell_none());
+        return;
+    }
+    const struct cell *metrics = row->cells + row->count;
+    add_metric_cells(&layout->metrics, counts, row);
+    if (layout->has_memory_bound)
+        row_add(row, memory_bound(layout, metrics));
+    if (layout->has_cube_utilization)
+        row_add(row, cube_utilization(range->device, task, &counts[CORE_CUBE]));
+}
+
+static const struct task *listed_before(const struct range *range, const struct task *task)
+{
+    while (task-- > range->device->tasks.items)
+        if (task_work(range->profile, range->device, task)->is_listed)
+            return task;
+    return NULL;
+}
+
+static void rows(const struct range *range, struct row *row)
+{
+    const struct device *device = range->device;
+    struct record_cache cache = counter_cache(device);
+    range_each (task, range, &device->tasks) {
+        const struct work *work = task_work(range->profile, device, task);
+        if (!work->is_listed)
+            continue;
+        const struct task *previous = listed_before(range, task);
+        row_add(row, cell_integer(device->id));
+        row_add(row, cell_integer(work->model));
+        row_add(row, cell_integer(task->id));
+        row_add(row, cell_integer(task->stream));
+        row_add(row, cell_name(work->op_name));
+        row_add(row, cell_name(work->op_type));
+        row_add(row, cell_name(work->state));
+        row_add(row, cell_name(work->task_type));
+        row_add(row, cell_time(task->start));
+        row_add(row, cell_duration(task->end - task->start));
+        row_add(row, cell_duration(previous ? MAX(task->start - previous->end, 0) : 0));
+        row_add(row, cell_integer(work->blocks));
+        row_add(row, cell_integer(work->mix_blocks));
+        row_add(row, cell_name(work->hf32));
+        for (size_t way = TENSOR_INPUT; way <= TENSOR_OUTPUT; way++) {
+            row_add(row, cell_name(work->tensors[way].shapes));
+            row_add(row, cell_name(work->tensors[way].data_types));
+            row_add(row, cell_name(work->tensors[way].formats));
+        }
+        row_add(row, task->context == NO_CONTEXT ? cell_none() : cell_integer(task->context));
+        add_metrics(range, task, &cache, row);
+        row_end(row);
+    }
+    record_cache_close(&cache);
+}
+
+void view_op_summary(struct catalog *catalog)
+{
+    struct layout *layout = arena_zeroed(&catalog->arena, 1, sizeof *layout);
+    struct table *table = add_report(catalog, "op_summary", plan(catalog, layout));
+    table->why_empty = why_no_operators(catalog->profile);
+    vec_each (device, &catalog->profile->devices)
+        add_rows(table, rows, device->tasks.count, device, layout);
+}

@@ -1,0 +1,31 @@
+/* Every view, in the order in which its outputs are written. Each is the function view_<name> in <name>.c. */
+#pragma once
+
+#include "views/catalog.h"
+
+/* clang-format off */
+#define VIEWS(X) \
+    X(op_summary) \
+    X(op_statistic) \
+    X(task_metrics) \
+    X(tasks) \
+    X(api_calls) \
+    X(api_statistic) \
+    X(overlap) \
+    X(core_clock) \
+    X(session) \
+    /* end */
+/* clang-format on */
+
+#define DECLARE_VIEW(name) void view_##name(struct catalog *catalog);
+VIEWS(DECLARE_VIEW)
+#undef DECLARE_VIEW
+
+static inline bool is_older_style(const struct profile *profile)
+{
+    return profile->chip && profile->chip->style == STYLE_OLDER;
+}
+
+/* For reports that have no rows. */
+const char *why_no_tasks(const struct profile *profile);
+const char *why_no_operators(const struct profile *profile);
