@@ -7,6 +7,9 @@
 #include <dirent.h>
 #include <jansson.h>
 #include <stdlib.h>
+#include <time.h>
+
+enum { LOOK_INTERVAL_NS = 10 * 1000 * 1000, LOOK_LIMIT = 300 };
 
 static void add_drops(json_t *ledger, const uint64_t counts[RECORD_KINDS], const char *cause)
 {
@@ -40,6 +43,18 @@ static void record_death(const char *capture, const struct ring_leftovers *lefto
     json_decref(ledger);
 }
 
+/* A wrapper such as `timeout` may end before the child that it has just killed. `looks` is shared by all
+ * captures of the run. */
+static enum ring_owner reap_patiently(const char *capture, struct ring_leftovers *leftovers, int *looks)
+{
+    enum ring_owner owner = ring_file_reap(capture, leftovers);
+    for (; owner == RING_OWNER_RUNNING && *looks > 0; --*looks) {
+        nanosleep(&(struct timespec){.tv_nsec = LOOK_INTERVAL_NS}, NULL);
+        owner = ring_file_reap(capture, leftovers);
+    }
+    return owner;
+}
+
 static bool is_of_run(const char *name, const char *run_tag)
 {
     size_t length = strlen(name);
@@ -55,13 +70,14 @@ size_t launch_each_capture(const struct launch *launch, void (*visit)(const char
     if (count < 0)
         fprintf(stderr, "msprof: cannot look for captures in %s: %m\n", launch->output);
     size_t found = 0;
+    int looks = LOOK_LIMIT;
     for (int i = 0; i < count; i++) {
         char capture[PATH_MAX];
         if (is_of_run(entries[i]->d_name, launch->run_tag) &&
             format_path(capture, "%s/%s", launch->output, entries[i]->d_name)) {
             found++;
             struct ring_leftovers leftovers;
-            enum ring_owner owner = ring_file_reap(capture, &leftovers);
+            enum ring_owner owner = reap_patiently(capture, &leftovers, &looks);
             if (owner == RING_OWNER_DIED)
                 record_death(capture, &leftovers);
             if (owner == RING_OWNER_RUNNING)

@@ -167,6 +167,17 @@ def test_after_a_kill_each_host_record_is_saved_or_counted(run, tmp_path):
     assert ring_files(capture) == []
 
 
+def test_a_child_that_dies_just_after_the_application_is_accounted_for(run, tmp_path):
+    process = run("""
+        int ready[2]; char byte;
+        if (pipe(ready)) abort();
+        if (fork() == 0) { OPEN(0); report(0, 5); close(ready[1]); usleep(200000); raise(SIGKILL); }
+        close(ready[1]); return read(ready[0], &byte, 1);""")
+    assert "still runs" not in process.stderr
+    assert "ended abruptly" in process.stderr + process.stdout
+    assert ring_files(captures(tmp_path)[0]) == []
+
+
 def test_records_that_cannot_be_written_are_counted_and_the_application_goes_on(build, program, tmp_path):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_001, 100_001))
