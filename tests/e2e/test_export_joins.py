@@ -94,10 +94,14 @@ def test_one_device_wraps_and_another_does_not(check):
     check(capture)
 
 
-@pytest.mark.parametrize("first_slice", [0, 95])
 @on_each_chip
-def test_many_slices_join_in_numeric_order_with_device_records_across_them(check, chip, first_slice):
-    check(model(Capture(chip), steps=3), slice_bytes=200, first_slice=first_slice)
+def test_many_slices_join_in_numeric_order_with_device_records_across_them(check, chip):
+    check(model(Capture(chip), steps=3), slice_bytes=200)
+
+
+def test_slice_numbers_that_do_not_start_at_0(export, prof):
+    capture = model(Capture(), steps=3)
+    assert_operators(capture, export(capture.write(prof, slice_bytes=200, first_slice=95)))
 
 
 def test_host_records_across_slices(export, prof):

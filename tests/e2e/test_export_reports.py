@@ -187,8 +187,8 @@ def test_impossible_cycles_are_kept_and_nothing_is_derived_from_them(export, pro
     assert junk["aiv_total_cycles"] == "7613128287051"
     assert [junk[name] for name in ("aiv_time(us)", "aiv_vec_time(us)", "aiv_vec_ratio")] == ["N/A"] * 3
     assert float(sound["aiv_time(us)"]) == 200
-    assert "cycle" in result.process.stdout + result.process.stderr
-    assert "cycle" in str(result.report["notes"] + result.report["losses"])
+    assert "impossible" in result.process.stdout + result.process.stderr
+    assert "impossible" in str(result.report["notes"] + result.report["losses"])
 
 
 @pytest.mark.parametrize(

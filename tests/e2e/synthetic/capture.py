@@ -220,11 +220,13 @@ class Capture:
             self._count(task, cycles, blocks, blocks * mix_ratio)
         return task
 
-    def skip_ids(self, count, *, device=0, stream=2):
+    def skip_ids(self, count, *, device=0, stream=2, thread=PID):
         """Uses up ids on tasks that are not profiled. It stops at a wrap, which the next task makes."""
         state = self._streams[device, stream]
         if state.flip_due is None:
-            state.next_id = min(state.next_id + count, LAST_TASK_ID + 1)
+            count = min(count, LAST_TASK_ID + 1 - state.next_id)
+            state.next_id += count
+            self._now[thread] += count * 2 * US  # No host launches faster, so wraps lie 130 ms apart.
 
     def skip_to_id(self, task_id, *, device=0, stream=2):
         self.skip_ids(task_id - self._streams[device, stream].next_id, device=device, stream=stream)

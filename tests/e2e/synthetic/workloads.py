@@ -51,11 +51,11 @@ def at_random(capture, random, count):
     ]
     threads = [PID + random.randrange(3) for _ in streams]
     gaps = random.choice([(0,), (0, 0, 0, 4095), (4095, 8191)])
-    for where in streams:
-        capture.skip_ids(random.choice((0, 0, 65500)), **where)
+    for where, thread in zip(streams, threads):
+        capture.skip_ids(random.choice((0, 0, 65500)), thread=thread, **where)
     for _ in range(count):
         where, thread = random.choice(list(zip(streams, threads)))
-        capture.skip_ids(random.choice(gaps), **where)
+        capture.skip_ids(random.choice(gaps), thread=thread, **where)
         duration = random.randint(4, 120) * 500
         draw = random.random()
         if draw < 0.1:
