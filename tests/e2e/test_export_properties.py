@@ -53,10 +53,10 @@ def test_under_any_loss(export, prof, seed):
         else:
             lost += piece.cut(random.choice((piece.size, random.randint(1, piece.size))))
             is_visible = True
-    result = export(files)
+    result = export(files, status=None if tasks_of(lost) == set(capture.tasks) else 0)
     assert_survivors(capture, result, tasks_of(lost))
     if is_visible:
-        assert result.report["status"] == "partial"
+        assert (result.process.returncode, result.report["status"]) in ((0, "partial"), (1, "failed"))
         assert result.process.stderr
 
 

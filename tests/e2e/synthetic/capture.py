@@ -231,6 +231,9 @@ class Capture:
     def skip_to_id(self, task_id, *, device=0, stream=2):
         self.skip_ids(task_id - self._streams[device, stream].next_id, device=device, stream=stream)
 
+    def owes_flip(self, *, device=0, stream=2):
+        return self._streams[device, stream].flip_due is not None
+
     def destroy_stream(self, *, device=0, stream=2, thread=PID):
         """Waits for a stream and destroys it. Its id may be used again."""
         state = self._streams[device, stream]

@@ -70,4 +70,7 @@ def at_random(capture, random, count):
             kind = random.choice(kinds(capture.chip))
             details = {"blocks": random.randint(1, 3), "inputs": tensors, "in_node": in_node}
             operator(capture, kind, duration, thread=thread, **where, **details)
+    for where, thread in list(zip(streams, threads)) * capture.flip_delay:
+        if capture.owes_flip(**where):
+            capture.enqueue(EVENT_RECORD, thread=thread, **where)
     return capture
