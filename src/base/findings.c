@@ -18,7 +18,7 @@ void add_loss(struct findings *findings, const char *file, uint64_t records, con
     char *text = formatted_list(cause, arguments);
     va_end(arguments);
     vec_push(&findings->losses,
-             {kept(findings, file), kept(findings, text), kept(findings, effect), records});
+             {kept(findings, file), kept(findings, text), kept(findings, effect), .records = records});
     free(text);
 }
 
@@ -39,8 +39,10 @@ void add_note(struct findings *findings, const char *format, ...)
 
 void findings_take(struct findings *findings, struct findings *from)
 {
-    vec_each (loss, &from->losses)
+    vec_each (loss, &from->losses) {
         add_loss(findings, loss->file, loss->records, loss->effect, "%s", loss->cause);
+        vec_last(&findings->losses)->presumed = loss->presumed;
+    }
     vec_each (absence, &from->absences)
         add_absence(findings, absence->report, absence->reason);
     vec_each (note, &from->notes)

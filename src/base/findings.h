@@ -11,6 +11,7 @@
 struct loss {
     const char *file, *cause, *effect;
     uint64_t records; /* Or UNKNOWN_COUNT. */
+    bool presumed;    /* There may never have been such records. */
 };
 
 struct absence {

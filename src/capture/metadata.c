@@ -225,8 +225,9 @@ static void read_own_file(struct capture *capture, struct findings *findings)
     capture->simulated = json_is_true(json_object_get(own, "simulated"));
     size_t i = 0;
     json_array_foreach (json_object_get(own, "dropped"), i, entry)
-        add_loss(findings, meta_text(entry, "stream"), meta_integer(entry, "records", -1),
-                 "they are not in the capture", "dropped during collection: %s", meta_text(entry, "cause"));
+        add_loss(findings, arena_text(&capture->arena, "*/data/*%s*", meta_text(entry, "stream")),
+                 meta_integer(entry, "records", -1), "they are not in the capture",
+                 "lacks records that the collector dropped: %s", meta_text(entry, "cause"));
     json_array_foreach (json_object_get(own, "notes"), i, entry)
         if (json_is_string(entry))
             add_note(findings, "%s", json_string_value(entry));

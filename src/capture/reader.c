@@ -91,6 +91,7 @@ static void open_slice(struct reader *r, struct slice *slice, uint64_t expected)
         else
             lose(r, expected, UNKNOWN_COUNT, "is missing, with the slices up to %" PRIu64 "%s",
                  slice->number - 1, why);
+        vec_last(&r->findings->losses)->presumed = !expected;
         break_off(r);
     }
     r->left = slice->size;

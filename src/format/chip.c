@@ -32,6 +32,22 @@ static const struct event_group groups_310b[] = {
     {0},
 };
 
+static const char *const blank_310b[] = {
+    "vec_time",
+    "vec_ratio",
+    "vec_fp32_ratio",
+    "vec_fp16_ratio",
+    "vec_int32_ratio",
+    "vec_misc_ratio",
+    "vec_bankgroup_cflt_ratio",
+    "vec_bank_cflt_ratio",
+    "vec_resc_cflt_ratio",
+    "ub_read_bw",
+    "ub_write_bw",
+    "l0c_write_bw",
+    NULL,
+};
+
 static const struct chip chips[] = {
     {
         .platform = 5,
@@ -55,6 +71,7 @@ static const struct chip chips[] = {
         .groups = groups_310b,
         .default_group = "PipelineExecuteUtilization",
         .metrics = metrics_310b,
+        .blank_metrics = blank_310b,
         .style = STYLE_OLDER,
         .task_log_channel = 50,
         .task_pmu_channel = 53,

@@ -29,6 +29,7 @@ struct chip {
     const struct event_group *groups; /* Ends with a null name. */
     const char *default_group;
     const struct metric_group *metrics; /* The groups' formulas. */
+    const char *const *blank_metrics;   /* Those that it cannot count. Ends with a null, or is null. */
     enum report_style style;
 
     /* Collection: the driver's channels. */

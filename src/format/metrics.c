@@ -35,6 +35,8 @@ bool metrics_bind(struct metric_set *set, const struct chip *chip, enum core_kin
         struct bound_metric *bound = &set->metrics[set->count++];
         bind_metric(bound, metric, events);
         bound->absent = chip->split_cores && metric->absent_on & 1 << core;
+        for (const char *const *blank = chip->blank_metrics; blank && *blank; blank++)
+            bound->uncounted |= strcmp(*blank, metric->name) == 0;
     }
     for (uint8_t at = 0; !group->name && at < events->count; at++) {
         struct bound_metric *bound = &set->metrics[set->count++];

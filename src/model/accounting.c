@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-enum { FIRST_DRIVER_WITH_FLIPS = 0x072211 };
-
 static void account_for_runs(const struct profile *profile, struct device *device)
 {
     uint64_t nameless = 0, before_collection = 0, doubtful = 0;
@@ -13,7 +11,8 @@ static void account_for_runs(const struct profile *profile, struct device *devic
     size_t kept = 0;
     vec_each (task, &device->tasks) {
         bool may_be_two =
-            task->spans_gap && (task->launch == NONE || device->launches.items[task->launch].replayed);
+            task->spans_wrap ||
+            (task->spans_gap && (task->launch == NONE || device->launches.items[task->launch].replayed));
         doubtful += may_be_two;
         if (may_be_two || task->end < device->side->begin)
             continue;
@@ -29,7 +28,7 @@ static void account_for_runs(const struct profile *profile, struct device *devic
     }
     device->tasks.count = kept;
     lose_records(device->side, &task_log_kind, &device->findings, 2 * doubtful,
-                 "has starts and ends on the two sides of a gap, which may not belong together");
+                 "has starts and ends that may be those of two tasks, with the records between them gone");
     lose_records(&profile->capture->host, &track_kind, &device->findings, nameless,
                  "lacks the launch of these kernels, which the device ran");
     if (before_collection)
@@ -66,11 +65,64 @@ void account_for_join(const struct profile *profile, struct device *device, cons
     account_for_runs(profile, device);
     account_for_launches(profile, device, tally);
     char *file = formatted("%s/data/ts_track.data.%d", device->side->name, device->id);
-    if (meta_integer(device->side->info, "drvVersion", 0) >= FIRST_DRIVER_WITH_FLIPS)
+    if (records_flips(device))
         add_loss(&device->findings, file, tally->inferred_wraps,
                  "none: the wraps were inferred from the task ids",
                  "or the host's task_track lacks the flip record of a wrap");
     free(file);
     add_loss(&device->findings, "host/data/aging.compact.task_track", tally->duplicates,
              "none: each task is exported once", "has records twice");
+}
+
+/* Whether a task lacks something that many captures lack for no fault of theirs. */
+static bool has_blanks(const struct profile *profile)
+{
+    vec_each (device, &profile->devices)
+        vec_each (task, &device->tasks) {
+            const struct work *work = task_work(profile, device, task);
+            bool on_core = work->is_op && task->device_type != SQE_AI_CPU;
+            if (task->launch == NONE ? task->is_known
+                                     : on_core && device->counter_stream && !task->counters_at)
+                return true;
+            if (work->state != NAME_NA && work->tensors[TENSOR_INPUT].shapes == NAME_NA &&
+                work->tensors[TENSOR_OUTPUT].shapes == NAME_NA)
+                return true;
+        }
+    return false;
+}
+
+/* Slices need not be numbered from 0. Where nothing else is missing, none was. */
+static void review_presumed(const struct profile *profile, struct findings *findings)
+{
+    vec_each (loss, &findings->losses)
+        if (!loss->presumed)
+            return;
+    if (!findings->losses.count || has_blanks(profile))
+        return;
+    add_note(findings,
+             "%s and perhaps other first slices are absent. Every task in the capture is whole; "
+             "if the storage limit aged older ones away, they are not here.",
+             findings->losses.items[0].file);
+    findings->losses.count = 0;
+}
+
+void account_for_host(const struct profile *profile, bool knows_names, struct findings *findings)
+{
+    struct interval covered = {INT64_MAX, INT64_MIN};
+    vec_each (call, &profile->calls)
+        covered = (struct interval){MIN(covered.start, call->start), MAX(covered.end, call->end)};
+    uint64_t in_calls = 0, beyond_calls = 0, undescribed = 0;
+    vec_each (device, &profile->devices)
+        vec_each (launch, &device->launches) {
+            const struct work *work = &profile->works.items[launch->work];
+            in_calls += work->is_kernel && launch->call != NONE;
+            beyond_calls += work->is_kernel && (launch->time < covered.start || launch->time > covered.end);
+            undescribed += work->lacks_details;
+        }
+    const struct side *host = &profile->capture->host;
+    lose_records(host, &api_kind, findings, in_calls ? beyond_calls : 0,
+                 "lacks the calls that launched these kernels");
+    lose_records(host, &basics_kind, findings, undescribed, "lacks the record of these operators");
+    if (knows_names)
+        review_presumed(profile, findings);
 }

@@ -2,7 +2,7 @@
 #include "base/sort.h"
 #include "model/loading.h"
 
-static const struct record_kind api_kind =
+const struct record_kind api_kind =
     HOST_KIND("api_event.data", struct api_record,
               "these API calls are missing, and kernels that they launched may lack their operator's name");
 

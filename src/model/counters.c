@@ -1,5 +1,6 @@
 #include "model/counters.h"
 
+#include "base/number.h"
 #include "base/sort.h"
 #include "format/device_records.h"
 #include "model/loading.h"
@@ -69,6 +70,8 @@ bool task_counts(const struct profile *profile, const struct device *device, con
         counts[second].unsound = find_unsound(device, task, &counts[second]);
         counts[second].core_time_us = core_time_us(sum->cycles, mhz, work->mix_blocks, device->cores[second]);
     }
+    for (size_t core = 0; device->rounds_core_time && core < CORE_KINDS; core++)
+        counts[core].core_time_us = rounded(counts[core].core_time_us, 2);
     return true;
 }
 
@@ -182,11 +185,30 @@ static bool was_asked_for(const struct side *side)
            strcmp(meta_text(side->sample, "ai_core_profiling_mode"), "task-based") == 0;
 }
 
+static uint64_t count_uncounted(const struct profile *profile, const struct device *device)
+{
+    struct tally {
+        uint32_t counted, uncounted;
+    } *by_work = zeroed(profile->works.count, sizeof *by_work);
+    vec_each (task, &device->tasks) {
+        struct tally *tally = &by_work[task_work(profile, device, task) - profile->works.items];
+        *(task->counters_at ? &tally->counted : &tally->uncounted) += 1;
+    }
+    uint64_t count = 0;
+    for (size_t i = 0; i < profile->works.count; i++)
+        if (profile->works.items[i].is_op && by_work[i].counted)
+            count += by_work[i].uncounted;
+    free(by_work);
+    return count;
+}
+
 void attach_counters(const struct profile *profile, struct device *device, const struct by_stream *tasks)
 {
     const struct side *side = device->side;
     if (!was_asked_for(side))
         return;
+    device->rounds_core_time = device->chip->style == STYLE_OLDER ||
+                               text_starts(text_of(meta_text(side->sample, "ai_core_metrics")), "Custom");
     bind_core(device, CORE_CUBE);
     if (device->chip->split_cores)
         bind_core(device, CORE_VECTOR);
@@ -210,13 +232,16 @@ void attach_counters(const struct profile *profile, struct device *device, const
         }
     }
     free(a.hints);
+    lose_records(side, &counter_kind, &device->findings, count_uncounted(profile, device),
+                 "lacks the counters of these kernels, whose other runs have them");
     char *file = formatted("%s/data/%s.%d", side->name, counter_kind.name, device->id);
     add_loss(&device->findings, file, orphans, "these counters are in no report",
              "has counters of tasks that the task log lacks");
     free(file);
     if (unsound)
         add_note(&device->findings,
-                 "%s: %llu tasks have impossible or overflowed counters. They are given as read, and what "
+                 "%s: %llu tasks have impossible or overflowed cycle counts or counters. They are given as "
+                 "read, and what "
                  "derives from them is N/A.",
                  side->name, (unsigned long long)unsound);
     if (!side_stream(side, counter_kind.name) && device->tasks.count)

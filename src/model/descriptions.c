@@ -61,25 +61,19 @@ static bool take_contexts(struct gathering *g, const void *data, struct descript
     return true;
 }
 
-static const struct {
-    struct record_kind kind;
-    bool (*take)(struct gathering *g, const void *record, struct description *description);
-} sources[] = {
-    {HOST_KIND("compact.node_basic_info", struct node_basic_record,
-               "these operators lack their type and blocks"),
-     take_basics},
-    {HOST_KIND("compact.node_attr_info", struct node_attr_record, "these operators lack their attributes"),
-     take_attributes},
-    {HOST_KIND("additional.tensor_info", struct tensor_record, "these operators lack their shapes"),
-     take_tensors},
-    {HOST_KIND("additional.context_id_info", struct context_record,
-               "these operators' contexts lack their names"),
-     take_contexts},
-};
+const struct record_kind basics_kind = HOST_KIND("compact.node_basic_info", struct node_basic_record,
+                                                 "these operators lack their type and blocks");
+static const struct record_kind attributes_kind =
+    HOST_KIND("compact.node_attr_info", struct node_attr_record, "these operators lack their attributes");
+static const struct record_kind tensors_kind =
+    HOST_KIND("additional.tensor_info", struct tensor_record, "these operators lack their shapes");
+static const struct record_kind contexts_kind = HOST_KIND("additional.context_id_info", struct context_record,
+                                                          "these operators' contexts lack their names");
 
-static void gather(struct host_loading *host, size_t source)
+typedef bool take_fn(struct gathering *g, const void *record, struct description *description);
+
+static void gather(struct host_loading *host, const struct record_kind *kind, take_fn *take)
 {
-    const struct record_kind *kind = &sources[source].kind;
     struct gathering g = {.host = host};
     uint64_t malformed = 0, outside = 0;
     struct reader reader = reader_open(host->side, kind, host->findings);
@@ -101,7 +95,7 @@ static void gather(struct host_loading *host, size_t source)
         g.continues = thread->last_info_time == record->info.time && thread->last_info_name == record->name;
         thread->last_info_time = record->info.time;
         thread->last_info_name = record->name;
-        if (sources[source].take(&g, record, &description))
+        if (take(&g, record, &description))
             *id = intern(&host->descriptions, &description, sizeof description);
         else
             malformed++;
@@ -112,6 +106,8 @@ static void gather(struct host_loading *host, size_t source)
 
 void read_descriptions(struct host_loading *host)
 {
-    for (size_t source = 0; source < COUNT_OF(sources); source++)
-        gather(host, source);
+    gather(host, &basics_kind, take_basics);
+    gather(host, &attributes_kind, take_attributes);
+    gather(host, &tensors_kind, take_tensors);
+    gather(host, &contexts_kind, take_contexts);
 }

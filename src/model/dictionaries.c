@@ -91,8 +91,9 @@ static void close_dictionary(struct host_loading *host, struct dictionary *dicti
     vec_free(&dictionary->values);
 }
 
-void close_dictionaries(struct host_loading *host)
+bool close_dictionaries(struct host_loading *host)
 {
     close_dictionary(host, &host->hashes, &hashes);
     close_dictionary(host, &host->types, &types);
+    return !host->hashes.unknown && !host->types.unknown;
 }

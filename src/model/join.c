@@ -1,60 +1,44 @@
 /* Gives each run on the device the launch that caused it.
  *
- * Both sides know a task by its stream and a 16-bit id, which is used again after a wrap or once the stream
- * is destroyed: each round is a lap. Where both sides have all their records and count the same laps, the
- * laps pair by number, whatever the clocks say. Else a run takes the latest launch of its id before it, since
- * an id is not given out again until its task is done, and stays nameless where that launch may be a lap old.
- */
-#include "base/sort.h"
+ * Where both sides count the same laps on a stream, the laps pair by number, whatever the clocks say. Else a
+ * run takes the next launch of its id, or after a gap the latest before it, since an id is not given out
+ * again until its task is done. It stays nameless where that launch may be a lap old. */
+#include "model/laps.h"
 #include "model/loading.h"
 
-enum { ID_COUNT = 1 << 16 };
-
-DEFINE_SORT(sort_flips, struct flip, a->stream != b->stream ? a->stream < b->stream : a->time < b->time)
-DEFINE_SEARCH(flips_before, struct flip, uint32_t, item->stream < key)
-
-/* Both a task and a launch have a uint16_t stream. */
-static struct by_stream order_by_stream(const void *first_stream, size_t stride, size_t count, size_t streams)
-{
-    struct by_stream by = {resize(NULL, count, sizeof(uint32_t)), zeroed(streams + 2, sizeof(uint32_t)),
-                           streams};
-    for (size_t i = 0; i < count; i++)
-        by.first[*(const uint16_t *)((const char *)first_stream + i * stride) + 2]++;
-    for (size_t s = 2; s < streams + 2; s++)
-        by.first[s] += by.first[s - 1];
-    for (size_t i = 0; i < count; i++)
-        by.order[by.first[*(const uint16_t *)((const char *)first_stream + i * stride) + 1]++] = i;
-    return by;
-}
-
-/* One side of one stream. */
+/* One side of one stream. A place is an index into `order`. */
 struct sequence {
     const uint32_t *order;
     size_t count;
-    const struct flip *flips;
-    size_t flip_count;
-    indices laps; /* Beside `order`. */
+    struct laps laps;
+    indices lap_at;
+};
+
+/* The last run that found its task. */
+struct anchor {
+    bool set;
+    uint32_t place, run;
+    uint16_t device_gaps;
 };
 
 struct join {
     const struct profile *profile;
     struct device *device;
     struct sequence host, runs;
-    uint32_t *latest; /* By id: a place in `host` plus `base`. */
-    uint32_t base;    /* Entries below it are another stream's. */
+    uint32_t *latest; /* By id: the place of a task's first launch, plus `base`. */
+    uint32_t base;    /* Entries below it are void. */
+    size_t taken;     /* The launches that are in `latest`. */
+    struct anchor last;
     struct join_tally tally;
 };
 
 static void select_stream(struct sequence *side, const struct by_stream *by, const flips *all,
                           uint32_t stream)
 {
-    side->order = by->order + by->first[stream];
-    side->count = by->first[stream + 1] - by->first[stream];
-    size_t from = flips_before(all->items, all->count, stream);
-    side->flips = all->count ? all->items + from : NULL;
-    side->flip_count = flips_before(all->items, all->count, stream + 1) - from;
-    side->laps.count = 0;
-    vec_reserve(&side->laps, side->count);
+    side->count = stream < by->streams ? by->first[stream + 1] - by->first[stream] : 0;
+    side->order = by->order + (side->count ? by->first[stream] : 0);
+    side->laps = laps_begin(all, stream);
+    vec_reserve(&side->lap_at, side->count);
 }
 
 static struct launch *launch_at(const struct join *j, size_t place)
@@ -62,14 +46,19 @@ static struct launch *launch_at(const struct join *j, size_t place)
     return &j->device->launches.items[j->host.order[place]];
 }
 
-static struct task *task_at(const struct join *j, size_t place)
+static struct task *task_at(const struct join *j, size_t run)
 {
-    return &j->device->tasks.items[j->runs.order[place]];
+    return &j->device->tasks.items[j->runs.order[run]];
 }
 
 static const struct work *work_at(const struct join *j, size_t place)
 {
     return &j->profile->works.items[launch_at(j, place)->work];
+}
+
+static bool same_task(const struct join *j, size_t a, size_t b)
+{
+    return launch_at(j, a)->time == launch_at(j, b)->time && launch_at(j, a)->id == launch_at(j, b)->id;
 }
 
 static uint32_t latest_of(const struct join *j, uint32_t id)
@@ -78,172 +67,165 @@ static uint32_t latest_of(const struct join *j, uint32_t id)
     return entry >= j->base && launch_at(j, entry - j->base)->id == id ? entry - j->base : NONE;
 }
 
-/* Counts laps along a stream. The flip of a wrap may come a few tasks after the ids have started again. */
-struct lap_counter {
-    const struct sequence *side;
-    size_t next_flip;
-    uint32_t lap, last_id;
-    bool flip_due; /* The ids have wrapped, and no flip has said so yet. */
-    uint64_t inferred;
-};
-
-static uint32_t lap_of(struct lap_counter *c, int64_t time, uint32_t id)
+/* Returns the launch that had the id until now, or NONE. */
+static uint32_t take_launch(struct join *j)
 {
-    enum { NEAR_END = ID_COUNT - 4096 };
-    bool flipped = false;
-    for (; c->next_flip < c->side->flip_count && c->side->flips[c->next_flip].time < time; c->next_flip++) {
-        const struct flip *flip = &c->side->flips[c->next_flip];
-        bool is_late = c->flip_due && !flip->destroys && c->last_id < flip->id + 4096U;
-        c->inferred -= is_late;
-        c->lap += !is_late;
-        c->flip_due = false;
-        flipped |= !is_late;
-    }
-    if (!flipped && c->last_id >= NEAR_END && c->last_id < ID_COUNT && id < ID_COUNT / 2) {
-        c->lap++;
-        c->inferred++;
-        c->flip_due = true;
-    }
-    c->last_id = id;
-    return c->lap;
+    size_t place = j->taken++;
+    uint32_t id = launch_at(j, place)->id, twin = latest_of(j, id);
+    if (twin == NONE || !same_task(j, twin, place))
+        j->latest[id % ID_COUNT] = j->base + place;
+    return twin;
 }
 
-static bool same_task(const struct launch *a, const struct launch *b)
+static void forget_launches(struct join *j)
 {
-    return a->time == b->time && a->id == b->id;
-}
-
-/* Returns the last lap. A gap may hide a wrap, and an id that comes twice has lost the flip between. */
-static uint32_t number_host_laps(struct join *j)
-{
-    struct lap_counter counter = {.side = &j->host};
-    uint32_t *laps = j->host.laps.items;
-    for (size_t i = 0; i < j->host.count; i++) {
-        const struct launch *launch = launch_at(j, i);
-        lap_of(&counter, launch->time, launch->id);
-        uint32_t twin = latest_of(j, launch->id);
-        if (twin != NONE && same_task(launch_at(j, twin), launch))
-            j->tally.duplicates += work_at(j, twin)->context == work_at(j, i)->context;
-        else if ((twin != NONE && laps[twin] == counter.lap) ||
-                 (i && launch->segment != launch_at(j, i - 1)->segment))
-            counter.lap++;
-        if (twin == NONE || !same_task(launch_at(j, twin), launch))
-            j->latest[launch->id % ID_COUNT] = j->base + i;
-        laps[i] = counter.lap;
-    }
     j->base += j->host.count;
-    j->tally.inferred_wraps += counter.inferred;
-    return counter.lap;
+    j->taken = 0;
 }
 
-static uint32_t number_device_laps(struct join *j)
+/* A gap may hold flips. Each launch also says how often its stream has wrapped. */
+static uint32_t laps_in_gap(const struct join *j, size_t place)
 {
-    struct lap_counter counter = {.side = &j->runs};
-    for (size_t i = 0; i < j->runs.count; i++)
-        j->runs.laps.items[i] = lap_of(&counter, task_at(j, i)->start, task_at(j, i)->id);
-    j->tally.inferred_wraps += counter.inferred;
-    return counter.lap;
+    const struct launch none = {0}, *launch = launch_at(j, place),
+                        *before = place ? launch_at(j, place - 1) : &none;
+    if (launch->segment == before->segment)
+        return 0;
+    uint32_t wraps = launch->wraps >= before->wraps ? launch->wraps - before->wraps : 1;
+    return MAX(wraps, place && launch->id <= before->id && launch->time > before->time);
 }
 
-/* The last run that found its launch. */
-struct anchor {
-    bool set;
-    uint32_t host_lap, device_lap, device_gaps;
-    size_t place;
-};
-
-/* Could the launch at `place` be an earlier use of the id, whose later use is lost or still to come? */
-static bool is_stale(const struct join *j, const struct anchor *last, uint32_t place, size_t run)
+static void number_host_laps(struct join *j)
 {
-    const struct launch *launch = launch_at(j, place);
-    const struct task *task = task_at(j, run);
-    uint32_t lap = j->host.laps.items[place];
-    if (last->set &&
-        (lap < last->host_lap || (lap == last->host_lap && j->runs.laps.items[run] > last->device_lap)))
-        return true;
-    const struct profile *profile = j->profile;
-    bool gap_follows = launch->segment < profile->segment_ends.count &&
-                       profile->segment_ends.items[launch->segment] < task->start;
-    bool continues = task->batch == last->device_gaps && (!last->set || place >= last->place) &&
-                     (!launch->ran || place == last->place);
-    return gap_follows && !continues && !work_at(j, place)->replayable;
+    struct laps *laps = &j->host.laps;
+    for (size_t place = 0; place < j->host.count; place++) {
+        const struct launch *launch = launch_at(j, place);
+        uint32_t before = laps->lap, counted = laps_advance(laps, launch->time, launch->id) - before;
+        uint32_t twin = take_launch(j), known = laps_in_gap(j, place);
+        if (twin != NONE && same_task(j, twin, place))
+            j->tally.duplicates += work_at(j, twin)->context == work_at(j, place)->context;
+        else if (twin != NONE && j->host.lap_at.items[twin] == before) /* The flip between is lost. */
+            known = MAX(known, 1);
+        laps_add(laps, launch->time, known - MIN(known, counted));
+        j->host.lap_at.items[place] = laps->lap;
+    }
+    forget_launches(j);
 }
 
-/* Among the launches of one task. */
+static void number_device_laps(struct join *j)
+{
+    uint32_t *lap_at = j->runs.lap_at.items;
+    for (size_t run = 0; run < j->runs.count; run++) {
+        const struct task *task = task_at(j, run);
+        lap_at[run] = laps_advance(&j->runs.laps, task->start, task->id);
+        /* A stream runs in order, so one lap is over before the next one's first task is. */
+        for (size_t i = run; i && lap_at[run] != lap_at[run - 1] && lap_at[i - 1] == lap_at[run - 1]; i--)
+            task_at(j, i - 1)->spans_wrap = task_at(j, i - 1)->end > task->end;
+    }
+}
+
+/* Among the launches of the task whose first is at `first`. */
 static uint32_t find_context(const struct join *j, uint32_t first, uint32_t context)
 {
-    size_t low = first, step = 1;
-    while (step) {
+    size_t low = first;
+    for (size_t step = 1; step;) {
         size_t probe = low + step - 1;
-        bool is_before = probe < j->host.count && same_task(launch_at(j, first), launch_at(j, probe)) &&
-                         work_at(j, probe)->context < context;
+        bool is_before =
+            probe < j->host.count && same_task(j, first, probe) && work_at(j, probe)->context < context;
         low += is_before ? step : 0;
         step = is_before ? step * 2 : step / 2;
     }
-    bool found = low < j->host.count && same_task(launch_at(j, first), launch_at(j, low)) &&
-                 work_at(j, low)->context == context;
-    return found ? low : NONE;
+    return low < j->host.count && same_task(j, first, low) && work_at(j, low)->context == context ? low
+                                                                                                  : NONE;
 }
 
-static void take_launch(struct join *j, size_t place)
+/* How far a run may seem to come before its launch, since the two clocks drift apart. It stays well below the
+ * time in which an id comes again. */
+static int64_t allowed_skew(const struct join *j, const struct task *task)
 {
-    uint32_t twin = latest_of(j, launch_at(j, place)->id);
-    if (twin == NONE || !same_task(launch_at(j, twin), launch_at(j, place)))
-        j->latest[launch_at(j, place)->id % ID_COUNT] = j->base + place;
+    int64_t drift = 20000000 + llabs(task->start - j->device->side->begin) / 20000;
+    return MIN(drift, MIN(j->host.laps.shortest, j->runs.laps.shortest) / 8);
 }
 
-static uint32_t launch_by_lap(struct join *j, size_t *next, size_t run)
+/* Whether the id may have been given out again, in a gap, since the launch at `place`. */
+static bool may_be_superseded(const struct join *j, uint32_t place, const struct task *task)
 {
-    uint32_t lap = j->runs.laps.items[run];
-    while (*next < j->host.count && j->host.laps.items[*next] <= lap)
-        take_launch(j, (*next)++);
-    uint32_t place = latest_of(j, task_at(j, run)->id);
-    return place != NONE && j->host.laps.items[place] == lap ? place : NONE;
+    const struct launch *launch = launch_at(j, place);
+    return launch->segment < j->profile->segment_ends.count &&
+           j->profile->segment_ends.items[launch->segment] < task->start && !work_at(j, place)->replayable;
 }
 
-static uint32_t launch_by_time(struct join *j, size_t *next, size_t run, const struct anchor *last,
-                               int64_t skew)
+static bool has_run(const struct join *j, uint32_t first, const struct task *task)
+{
+    uint32_t place = find_context(j, first, task_context(task));
+    return place != NONE && launch_at(j, place)->ran;
+}
+
+static uint32_t task_by_lap(struct join *j, size_t run)
 {
     const struct task *task = task_at(j, run);
-    while (*next < j->host.count && launch_at(j, *next)->time <= task->start)
-        take_launch(j, (*next)++);
-    for (;;) {
+    uint32_t lap = j->runs.lap_at.items[run];
+    while (j->taken < j->host.count && j->host.lap_at.items[j->taken] <= lap)
+        take_launch(j);
+    uint32_t place = latest_of(j, task->id);
+    if (place == NONE || j->host.lap_at.items[place] != lap)
+        return NONE;
+    return may_be_superseded(j, place, task) && has_run(j, place, task) ? NONE : place;
+}
+
+static bool is_stale(const struct join *j, uint32_t place, size_t run)
+{
+    const struct task *task = task_at(j, run);
+    const struct anchor *last = &j->last;
+    if (last->set) {
+        uint32_t lap = j->host.lap_at.items[place], last_lap = j->host.lap_at.items[last->place];
+        bool gap_between =
+            place > last->place && launch_at(j, place)->segment != launch_at(j, last->place)->segment;
+        if (lap < last_lap ||
+            (lap == last_lap && !gap_between && j->runs.lap_at.items[run] > j->runs.lap_at.items[last->run]))
+            return true;
+    }
+    bool continues = task->batch == last->device_gaps && place >= last->place && !has_run(j, place, task);
+    return !continues && may_be_superseded(j, place, task);
+}
+
+static uint32_t task_by_time(struct join *j, size_t run)
+{
+    const struct task *task = task_at(j, run);
+    int64_t limit = task->start + allowed_skew(j, task);
+    bool after_gap = task->batch != j->last.device_gaps;
+    for (;; take_launch(j)) {
         uint32_t place = latest_of(j, task->id);
-        if (place != NONE && launch_at(j, place)->time <= task->start + skew &&
-            !is_stale(j, last, place, run))
+        int64_t next = j->taken < j->host.count ? launch_at(j, j->taken)->time : INT64_MAX;
+        bool fits = place != NONE && launch_at(j, place)->time <= limit && !is_stale(j, place, run);
+        if (fits && (next > task->start || !(after_gap || has_run(j, place, task))))
             return place;
-        if (*next == j->host.count || launch_at(j, *next)->time > task->start + skew)
+        if (next > limit)
             return NONE;
-        take_launch(j, (*next)++);
     }
 }
 
-/* How far a run may seem to come before its launch, since the two clocks drift apart. Ids that come again
- * only after a wrap are far apart in time; those of a destroyed stream may not be. */
-static int64_t allowed_skew(const struct join *j, const struct task *task, bool reused)
+static bool laps_agree(const struct join *j)
 {
-    return reused ? 20000 : 20000000 + llabs(task->start - j->device->side->begin) / 20000;
+    const struct laps *host = &j->host.laps, *device = &j->runs.laps;
+    if (laps_in_all(host) == laps_in_all(device)) /* Unless both may have missed the same wrap. */
+        return !j->profile->segment_ends.count || !j->device->gaps || j->device->has_all_flips;
+    return host->lap == device->lap && !j->profile->segment_ends.count && !j->device->gaps;
 }
 
 static void join_stream(struct join *j)
 {
-    uint32_t host_laps = number_host_laps(j), device_laps = number_device_laps(j);
-    bool by_lap = host_laps == device_laps && !j->device->gaps && !j->profile->segment_ends.count;
-    bool reused = false;
-    for (size_t i = 1; i < j->host.count; i++)
-        reused |= j->host.laps.items[i] != j->host.laps.items[i - 1] &&
-                  launch_at(j, i)->id <= launch_at(j, i - 1)->id && launch_at(j, i - 1)->id < ID_COUNT / 2;
-    struct anchor last = {0};
-    size_t next = 0;
+    number_host_laps(j);
+    number_device_laps(j);
+    j->tally.inferred_wraps += j->host.laps.inferred + j->runs.laps.inferred;
+    bool by_lap = laps_agree(j);
+    j->last = (struct anchor){0};
     for (size_t run = 0; run < j->runs.count; run++) {
         struct task *task = task_at(j, run);
-        uint32_t first = by_lap ? launch_by_lap(j, &next, run)
-                                : launch_by_time(j, &next, run, &last, allowed_skew(j, task, reused));
+        uint32_t first = by_lap ? task_by_lap(j, run) : task_by_time(j, run);
         uint32_t place = first == NONE ? NONE : find_context(j, first, task_context(task));
         if (first != NONE)
-            last =
-                (struct anchor){true, j->host.laps.items[first], j->runs.laps.items[run], task->batch, first};
-        task->batch = j->runs.laps.items[run];
+            j->last = (struct anchor){true, first, run, task->batch};
+        task->batch = j->runs.lap_at.items[run];
         task->is_known = first != NONE;
         if (place == NONE)
             continue;
@@ -254,7 +236,7 @@ static void join_stream(struct join *j)
     }
     for (size_t place = j->host.count; place-- && !launch_at(j, place)->ran;)
         j->tally.left_queued += expects_run(work_at(j, place));
-    j->base += j->host.count;
+    forget_launches(j);
 }
 
 /* A task and its contexts are neighbours on their stream. */
@@ -279,40 +261,24 @@ static void relate_contexts(const struct join *j)
 
 struct by_stream join_tasks(const struct profile *profile, struct device *device)
 {
-    size_t streams = 0;
-    vec_each (launch, &device->launches)
-        streams = MAX(streams, launch->stream + 1U);
-    vec_each (task, &device->tasks)
-        streams = MAX(streams, task->stream + 1U);
-    vec_reserve(&device->launches, 0);
-    vec_reserve(&device->tasks, 0);
-    struct by_stream launches = order_by_stream(&device->launches.items->stream, sizeof(struct launch),
-                                                device->launches.count, streams);
-    struct by_stream tasks =
-        order_by_stream(&device->tasks.items->stream, sizeof(struct task), device->tasks.count, streams);
-    sort_flips(device->host_flips.items, device->host_flips.count, NULL);
-    sort_flips(device->device_flips.items, device->device_flips.count, NULL);
+    struct by_stream launches = launches_by_stream(device), tasks = tasks_by_stream(device);
+    sort_flips_by_stream(&device->host_flips);
+    sort_flips_by_stream(&device->device_flips);
     struct join j = {profile, device, .latest = zeroed(ID_COUNT, sizeof(uint32_t)), .base = 1};
-    for (uint32_t stream = 0; stream < streams; stream++) {
+    for (uint32_t stream = 0; stream < MAX(launches.streams, tasks.streams); stream++) {
         select_stream(&j.host, &launches, &device->host_flips, stream);
         select_stream(&j.runs, &tasks, &device->device_flips, stream);
         join_stream(&j);
         relate_contexts(&j);
     }
-    size_t before = device->tasks.count;
-    account_for_join(profile, device, &j.tally);
-    vec_free(&j.host.laps);
-    vec_free(&j.runs.laps);
+    vec_free(&j.host.lap_at);
+    vec_free(&j.runs.lap_at);
     free(j.latest);
     free_by_stream(&launches);
+    size_t before = device->tasks.count;
+    account_for_join(profile, device, &j.tally);
     if (device->tasks.count == before)
         return tasks;
     free_by_stream(&tasks);
-    return order_by_stream(&device->tasks.items->stream, sizeof(struct task), device->tasks.count, streams);
-}
-
-void free_by_stream(struct by_stream *by)
-{
-    free(by->order);
-    free(by->first);
+    return tasks_by_stream(device);
 }

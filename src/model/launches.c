@@ -5,7 +5,7 @@
 const struct record_kind track_kind = HOST_KIND("compact.task_track", struct task_track_record,
                                                 "these tasks lack their names, and their rows in op_summary");
 
-enum { DETAILED_TRACK_LENGTH = 40 };
+enum { DETAILED_TRACK_LENGTH = 40, MAX_WORKS = (1 << 26) - 1 };
 
 DEFINE_SORT(sort_launches, struct launch, a->time < b->time)
 DEFINE_SORT(sort_contexts, uint32_t, *a < *b)
@@ -31,6 +31,8 @@ static void add_launch(struct launching *l, struct device *device, struct launch
 {
     struct profile *profile = l->host->profile;
     launch.work = intern(&l->work_keys, key, sizeof *key) + 1;
+    if (profile->works.count == MAX_WORKS)
+        fatal("%s has more than %d distinct operators", profile->capture->path, MAX_WORKS);
     if (launch.work == profile->works.count)
         vec_push(&profile->works, make_work(l->host, key));
     if (profile->works.items[launch.work].is_copy && launch.call != NONE)
@@ -137,6 +139,7 @@ void read_launches(struct host_loading *host)
         note_segment(profile, reader.gaps, latest);
         struct device *device = device_of(profile, track->device);
         struct launch launch = {.time = epoch_ns(&host->side->clock, track->info.time),
+                                .wraps = track->flip,
                                 .call = NONE,
                                 .id = track->task,
                                 .stream = track->stream,

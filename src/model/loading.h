@@ -65,10 +65,11 @@ struct host_loading {
 void read_dictionaries(struct host_loading *host);
 name hash_name(struct host_loading *host, uint64_t hash);
 name type_name(struct host_loading *host, uint32_t level, uint32_t type);
-void close_dictionaries(struct host_loading *host);
+bool close_dictionaries(struct host_loading *host); /* False if they lacked a name. */
 name listed_name(struct profile *profile, const struct named *list, uint32_t number);
 
 /* calls.c */
+extern const struct record_kind api_kind;
 void read_calls(struct host_loading *host);
 
 /* spans.c. Host records carry no ids for each other: they belong to the span of their thread that has
@@ -80,6 +81,7 @@ uint32_t span_at(const struct host_loading *host, struct span_list *list,
 void free_spans(struct host_loading *host);
 
 /* descriptions.c */
+extern const struct record_kind basics_kind;
 void read_descriptions(struct host_loading *host);
 
 /* works.c: what a launch is, from its track and its node. */
@@ -115,6 +117,7 @@ bool read_id_encoding(const struct capture *capture, bool *expanded, struct find
 bool guess_id_encoding(const struct side *side);
 extern const struct record_kind task_log_kind;
 void read_task_log(struct device *device);
+bool records_flips(const struct device *device);
 void read_core_clock(struct device *device);
 
 /* A device's tasks, or launches, stream by stream and in order of time. */
@@ -124,9 +127,12 @@ struct by_stream {
     size_t streams;
 };
 
+struct by_stream tasks_by_stream(const struct device *device);
+struct by_stream launches_by_stream(const struct device *device);
+void free_by_stream(struct by_stream *by);
+
 /* join.c: gives each task its launch. Returns the tasks by stream. */
 struct by_stream join_tasks(const struct profile *profile, struct device *device);
-void free_by_stream(struct by_stream *by);
 
 /* accounting.c: reports what the join left over, and removes the tasks that no report shows. */
 struct join_tally {
@@ -134,6 +140,9 @@ struct join_tally {
     uint64_t left_queued; /* Operators behind their stream's last run. */
 };
 void account_for_join(const struct profile *profile, struct device *device, const struct join_tally *tally);
+
+/* The same for the host, once all devices are joined. `knows_names`: the dictionaries lacked none. */
+void account_for_host(const struct profile *profile, bool knows_names, struct findings *findings);
 
 /* A graph may be loaded and never run. */
 static inline bool expects_run(const struct work *work)

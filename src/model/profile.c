@@ -8,9 +8,10 @@
 struct loading {
     struct profile *profile;
     struct findings *findings;
+    bool knows_names;
 };
 
-static void load_host(struct profile *profile, struct findings *findings)
+static bool load_host(struct profile *profile, struct findings *findings)
 {
     struct host_loading host = {.profile = profile, .side = &profile->capture->host, .findings = findings};
     read_dictionaries(&host);
@@ -18,11 +19,12 @@ static void load_host(struct profile *profile, struct findings *findings)
     index_spans(&host);
     read_descriptions(&host);
     read_launches(&host);
-    close_dictionaries(&host);
+    bool knows_names = close_dictionaries(&host);
     free_spans(&host);
     intern_free(&host.descriptions);
     intern_free(&host.tensor_links);
     intern_free(&host.context_lists);
+    return knows_names;
 }
 
 static void load_side(void *context, size_t index, unsigned worker)
@@ -30,7 +32,7 @@ static void load_side(void *context, size_t index, unsigned worker)
     (void)worker;
     struct loading *loading = context;
     if (index == 0) {
-        load_host(loading->profile, loading->findings);
+        loading->knows_names = load_host(loading->profile, loading->findings);
         return;
     }
     struct device *device = &loading->profile->devices.items[index - 1];
@@ -109,7 +111,8 @@ void profile_load(struct profile *profile, const struct capture *capture, struct
     vec_each (side, &capture->devices)
         size += side_bytes(side, NULL);
     progress_begin("Reading", size);
-    parallel_for(profile->devices.count + 1, load_side, &(struct loading){profile, findings});
+    struct loading loading = {profile, findings, false};
+    parallel_for(profile->devices.count + 1, load_side, &loading);
     parallel_for(profile->devices.count, join_device, profile);
 
     drop_other_metrics(profile);
@@ -122,6 +125,7 @@ void profile_load(struct profile *profile, const struct capture *capture, struct
         findings_take(findings, &device->findings);
         note_unread(device->side, findings);
     }
+    account_for_host(profile, loading.knows_names, findings);
 }
 
 bool has_records(const struct profile *profile)

@@ -44,10 +44,11 @@ struct work {
     uint32_t context; /* NONE for a whole task. */
     bool is_kernel;
     bool is_copy;
-    bool is_generic; /* The runtime's type says nothing, so the device's stands for it. */
-    bool replayable; /* It is part of a graph, so one launch stands for many runs. */
-    bool is_op;      /* Else the rest is N/A. */
-    bool is_listed;  /* An operator that computes, and has a row in op_summary. */
+    bool is_generic;    /* The runtime's type says nothing, so the device's stands for it. */
+    bool replayable;    /* It is part of a graph, so one launch stands for many runs. */
+    bool is_op;         /* Else the rest is N/A. */
+    bool lacks_details; /* At level 1, its node has no basic info. */
+    bool is_listed;     /* An operator that computes, and has a row in op_summary. */
     name op_name, op_type, task_type, state, hf32, attributes, grid_dims, block_dims;
     uint32_t blocks, mix_blocks;    /* 0 if not known. */
     struct tensor_names tensors[2]; /* By TENSOR_INPUT and TENSOR_OUTPUT. */
@@ -56,8 +57,9 @@ struct work {
 /* The host has put a task, or one context of it, on a stream. */
 struct launch {
     int64_t time;
-    uint32_t work;
-    uint32_t call; /* Or NONE. */
+    uint32_t work : 26;
+    uint32_t wraps : 6; /* Of its stream so far, as the runtime counted them. */
+    uint32_t call;      /* Or NONE. */
     uint32_t id;
     uint16_t stream;
     uint16_t segment : 14; /* The gaps in the host's records before it. */
@@ -79,6 +81,7 @@ struct task {
     bool is_known : 1; /* The host launched it, or the task that it is a context of. */
     bool has_contexts : 1;
     bool has_siblings : 1; /* A context that is not its task's only one. */
+    bool spans_wrap : 1;   /* Its end is that of a later task with its id. */
     bool spans_gap : 1;    /* Records are missing between its start and its end. */
 };
 
@@ -113,7 +116,8 @@ struct device {
     VEC(struct launch) launches; /* By time. Those of one task are in order of context. */
     VEC(struct task) tasks;      /* By start. */
     flips host_flips, device_flips;
-    uint32_t gaps; /* In the task log. */
+    bool has_all_flips; /* The device records them, and none is known to be lost. */
+    uint32_t gaps;      /* In the task log. */
     uint64_t unpaired,
         unfinished; /* Lone starts and ends, and the starts among them that end their stream. */
     uint64_t operators, nameless_kernels; /* Runs that op_summary lists, and kernels that it cannot. */
@@ -124,6 +128,7 @@ struct device {
     uint32_t cores[CORE_KINDS];
     const struct stream *counter_stream;   /* Null if no task has counters. */
     struct metric_set metrics[CORE_KINDS]; /* Where cores are not split, the vector set is empty. */
+    bool rounds_core_time;                 /* To 10 ns, where the vendor's older exporter does. */
     VEC(struct block_sum) block_sums;
     uint32_t *block_sum_of; /* For each task an index plus one, or null. */
 

@@ -134,6 +134,12 @@ static void pair_ends(struct device *device, const task_ends *ends, const int64_
     drop_unpaired(device, ends->count);
 }
 
+bool records_flips(const struct device *device)
+{
+    enum { FIRST_DRIVER_WITH_FLIPS = 0x072211 };
+    return meta_integer(device->side->info, "drvVersion", 0) >= FIRST_DRIVER_WITH_FLIPS;
+}
+
 static void read_flips(struct device *device)
 {
     struct reader reader = reader_open(device->side, &ts_kind, &device->findings);
@@ -148,6 +154,7 @@ static void read_flips(struct device *device)
         vec_push(&device->device_flips,
                  {time, ids.stream, ids.task, record->flip.number == FLIP_STREAM_DESTROYED});
     }
+    device->has_all_flips = !reader.gaps && side_stream(device->side, ts_kind.name) && records_flips(device);
     if (others)
         add_note(&device->findings, "%s: %llu step and copy records in %s are not exported by this release.",
                  device->side->name, (unsigned long long)others, ts_kind.name);

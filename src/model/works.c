@@ -160,6 +160,7 @@ struct work make_work(struct host_loading *host, const struct work_key *key)
         const struct description *description =
             key->description == NONE ? NULL : interned(&host->descriptions, key->description);
         work.op_name = hash_name(host, description ? description->op_name : key->node_item);
+        work.lacks_details = profile->detailed && !(description && description->has_basics);
         if (profile->detailed && description)
             describe(host, description, &work);
     }

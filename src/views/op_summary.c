@@ -48,10 +48,10 @@ static const char *plan(struct catalog *catalog, struct layout *layout)
 /* From the ratios as they are printed, so that a reader can work it out from the row. */
 static struct cell memory_bound(const struct layout *layout, const struct cell *metrics)
 {
-    double computing =
-        fmax(rounded(metrics[layout->mac_ratio].real, 3), rounded(metrics[layout->vec_ratio].real, 3));
-    if (metrics[layout->mac_ratio].kind == CELL_NONE || metrics[layout->vec_ratio].kind == CELL_NONE)
+    const struct cell *mac = &metrics[layout->mac_ratio], *vec = &metrics[layout->vec_ratio];
+    if (mac->kind == CELL_NONE)
         return cell_none();
+    double computing = fmax(rounded(mac->real, 3), vec->kind == CELL_NONE ? 0 : rounded(vec->real, 3));
     return cell_real(computing == 0 ? 0 : rounded(metrics[layout->mte2_ratio].real, 3) / computing);
 }
 
