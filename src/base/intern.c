@@ -31,7 +31,8 @@ static void grow(struct intern *table)
     }
 }
 
-uint32_t intern(struct intern *table, const void *data, size_t size)
+/* Inlined, the hash of a short key is a few multiplications. */
+__attribute__((flatten)) uint32_t intern(struct intern *table, const void *data, size_t size)
 {
     if (table->entries.count * 2 >= table->mask)
         grow(table);

@@ -19,7 +19,7 @@ op_totals total_ops(const struct profile *profile, const struct device *only, op
         if (!by_work[i].count || !key_of(profile, &profile->works.items[i], total.key))
             continue;
         uint32_t at = intern(&keys, total.key, sizeof total.key);
-        if (at == totals.count)
+        if (at >= totals.count)
             vec_push(&totals, total);
         durations_add(&totals.items[at].durations, by_work[i]);
     }

@@ -32,7 +32,7 @@ void emit_csv_row(struct row *row)
             out = put_thousandths(out, cell->integer);
             break;
         case CELL_TIME: /* The tab keeps a spreadsheet from rounding it to 15 digits. */
-            out = put_thousandths(out, cell->integer);
+            out = put_time(out, cell->integer, &chunk->time);
             *out++ = '\t';
             break;
         case CELL_NAME:

@@ -163,7 +163,7 @@ static void write_table(struct writer *w, const struct catalog *catalog, const s
         w->holds_text[w->width++] = text_ends(text_cut(&rest, ','), " TEXT");
     if (table->value_count)
         w->width = 1 + table->value_count;
-    w->batch_rows = BATCH_PARAMETERS / w->width;
+    w->batch_rows = BATCH_PARAMETERS / MAX(w->width, 1);
     vec_each (part, &table->parts)
         for (size_t from = 0; from < part->size && !w->failure; from += STEP_ITEMS) {
             struct range range = part_range(catalog, part, from, MIN(from + STEP_ITEMS, part->size));

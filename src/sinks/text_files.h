@@ -39,7 +39,7 @@ struct text_files {
 uint64_t text_files_open(struct text_files *text, const struct catalog *catalog, struct staging *staging);
 
 /* Call it once for each index below text->chunks.count, starting them in order. */
-void text_files_write(struct text_files *text, size_t chunk, unsigned worker);
+void text_files_write(struct text_files *text, size_t index, unsigned worker);
 
 /* Returns 0 or the first negative errno. */
 int text_files_finish(struct text_files *text);

@@ -2,6 +2,7 @@
  * export's time, and a JSON library's objects cost fifty times as much. */
 #pragma once
 
+#include "base/number.h"
 #include "views/catalog.h"
 
 /* Which of a profile's strings can be copied as they are, so that each is scanned once. */
@@ -32,6 +33,12 @@ struct chunk_text {
     const struct plain_strings *strings;
     bytes text;
     VEC(size_t) row_ends;
+    struct time_memo time;
+    struct { /* Neighbouring events mostly share these two, and so their text. */
+        uint32_t pid, size;
+        int64_t tid;
+        char text[96];
+    } place;
 };
 
 /* For struct row's and struct event's emit. Each event starts with a comma. */

@@ -5,7 +5,8 @@
 #define PUT(out, literal) ((char *)mempcpy(out, literal, sizeof(literal) - 1))
 
 /* Without quotes. */
-static inline char *put_bare(char *out, const struct plain_strings *strings, const struct cell *cell)
+__attribute__((always_inline)) static inline char *put_bare(char *out, const struct plain_strings *strings,
+                                                            const struct cell *cell)
 {
     switch (cell->kind) {
     case CELL_NONE:
@@ -56,6 +57,18 @@ static char *put_args(char *out, const struct plain_strings *strings, const stru
     return PUT(out, "}");
 }
 
+static char *put_place(char *out, struct chunk_text *chunk, const struct event *event)
+{
+    if (!chunk->place.size || chunk->place.pid != event->pid || chunk->place.tid != event->tid) {
+        char *end = put_unsigned(PUT(chunk->place.text, "\",\"pid\":"), event->pid);
+        chunk->place.size = put_signed(PUT(end, ",\"tid\":"), event->tid) - chunk->place.text;
+        chunk->place.pid = event->pid;
+        chunk->place.tid = event->tid;
+    }
+    memcpy(out, chunk->place.text, NUMBER_ROOM);
+    return out + chunk->place.size;
+}
+
 void emit_json_event(struct event *event)
 {
     struct chunk_text *chunk = (struct chunk_text *)event;
@@ -70,10 +83,9 @@ void emit_json_event(struct event *event)
     if (event->prefix.size)
         out = mempcpy(out, event->prefix.data, event->prefix.size);
     out = put_bare(out, strings, &event->name);
-    out = put_unsigned(PUT(out, "\",\"pid\":"), event->pid);
-    out = put_signed(PUT(out, ",\"tid\":"), event->tid);
+    out = put_place(out, chunk, event);
     if (event->phase != PHASE_METADATA)
-        out = PUT(put_thousandths(PUT(out, ",\"ts\":\""), event->start), "\"");
+        out = PUT(put_time(PUT(out, ",\"ts\":\""), event->start, &chunk->time), "\"");
     if (event->phase == PHASE_SPAN)
         out = put_thousandths(PUT(out, ",\"dur\":"), event->duration);
     out = PUT(out, ",\"ph\":\"?\"");
