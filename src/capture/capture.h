@@ -53,8 +53,12 @@ struct capture {
 
 typedef VEC(char *) paths;
 
-/* The captures at or below `root`, in order of name. Returns 0 or a negative errno. */
-int find_captures(const char *root, paths *found);
+/* The captures at or below `root`, in order of name. Returns 0 or a negative errno.
+ * `closed` gets "path: cause" for each place that could not be searched. */
+int find_captures(const char *root, paths *found, paths *closed);
+
+/* The capture that `path` lies within, to be freed, or null. */
+char *capture_around(const char *path);
 
 /* Reads the metadata and lists the slices. What is missing or damaged goes to `findings`. */
 void capture_open(struct capture *capture, const char *path, struct findings *findings);

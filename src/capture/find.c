@@ -29,9 +29,21 @@ static bool any_entry(const char *path, bool (*test)(const char *path, const cha
     return found;
 }
 
-static bool is_side_content(const char *path, const char *name)
+static bool is_slice(const char *path, const char *name)
 {
     (void)path;
+    return strstr(name, ".slice_");
+}
+
+/* Records alone count too: a capture that has lost its metadata must be named, not passed over. */
+static bool is_side_content(const char *path, const char *name)
+{
+    if (strcmp(name, "data") == 0) {
+        char *data = formatted("%s/data", path);
+        bool found = any_entry(data, is_slice);
+        free(data);
+        return found;
+    }
     return text_starts(text_of(name), "info.json") || text_starts(text_of(name), "start_info") ||
            strcmp(name, "sample.json") == 0;
 }
@@ -51,7 +63,36 @@ static int by_name(const FTSENT **a, const FTSENT **b)
     return strverscmp((*a)->fts_name, (*b)->fts_name);
 }
 
-int find_captures(const char *root, paths *found)
+static bool is_link(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+/* A link such as "latest" must neither export its capture a second time nor lend it a name. */
+static void drop_aliases(paths *found)
+{
+    struct intern seen = {0};
+    size_t kept = 0;
+    vec_each (path, found) {
+        struct stat status = {0};
+        stat(*path, &status);
+        uint64_t identity[] = {status.st_dev, status.st_ino};
+        uint32_t first = intern(&seen, identity, sizeof identity);
+        if (first == kept) {
+            found->items[kept++] = *path;
+        } else if (is_link(found->items[first])) {
+            free(found->items[first]);
+            found->items[first] = *path;
+        } else {
+            free(*path);
+        }
+    }
+    found->count = kept;
+    intern_free(&seen);
+}
+
+int find_captures(const char *root, paths *found, paths *closed)
 {
     DIR *directory = opendir(root);
     if (!directory)
@@ -62,26 +103,28 @@ int find_captures(const char *root, paths *found)
     if (!walk)
         return -errno;
     for (FTSENT *entry; (entry = fts_read(walk));) {
+        bool is_closed =
+            entry->fts_info == FTS_DNR || (entry->fts_info == FTS_NS && entry->fts_errno == EACCES);
+        if (is_closed && strcmp(entry->fts_name, "lost+found") != 0)
+            vec_push(closed, formatted("%s: %s", entry->fts_path, strerror(entry->fts_errno)));
         if (entry->fts_info != FTS_D || !any_entry(entry->fts_path, is_side))
             continue;
         fts_set(walk, entry, FTS_SKIP);
         vec_push(found, formatted("%s", entry->fts_path));
     }
     fts_close(walk);
-
-    /* A link such as "latest" must not export its capture a second time. */
-    struct intern seen = {0};
-    size_t kept = 0;
-    vec_each (path, found) {
-        struct stat status = {0};
-        stat(*path, &status);
-        uint64_t identity[] = {status.st_dev, status.st_ino};
-        if (intern(&seen, identity, sizeof identity) == kept)
-            found->items[kept++] = *path;
-        else
-            free(*path);
-    }
-    found->count = kept;
-    intern_free(&seen);
+    drop_aliases(found);
     return 0;
+}
+
+char *capture_around(const char *path)
+{
+    char *above = realpath(path, NULL);
+    for (char *slash; above && (slash = strrchr(above, '/')) > above;) {
+        *slash = '\0';
+        if (any_entry(above, is_side))
+            return above;
+    }
+    free(above);
+    return NULL;
 }

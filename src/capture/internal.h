@@ -8,3 +8,6 @@ int side_number(const char *name);
 
 void list_streams(struct capture *capture, struct side *side, struct findings *findings);
 void read_metadata(struct capture *capture, struct findings *findings);
+
+/* The size that the .done file `name` gives, or 0. */
+uint64_t declared_size(const char *directory, const char *name);

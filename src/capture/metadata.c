@@ -4,6 +4,7 @@
 #include "base/utf8.h"
 #include "capture/internal.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <unistd.h>
@@ -53,6 +54,8 @@ static json_t *parse_log(struct text text)
     while (text.size) {
         struct text value = text_line(&text), key = text_cut(&value, ':');
         char *name = formatted("%.*s", (int)key.size, key.data);
+        while (value.size && isblank((unsigned char)value.data[value.size - 1]))
+            value.size--;
         if (value.size && !json_object_get(object, name))
             json_object_set_new(object, name, json_stringn(value.data, value.size));
         free(name);
@@ -87,7 +90,8 @@ static const char *file_name(struct capture *capture, const struct side *side,
 static json_t *load(struct capture *capture, const struct side *side, const struct metadata_file *file,
                     const char **cause)
 {
-    const char *path = arena_text(&capture->arena, "%s/%s", capture->path, file_name(capture, side, file));
+    const char *name = file_name(capture, side, file);
+    const char *path = arena_text(&capture->arena, "%s/%s", capture->path, name);
     bytes content = {0};
     int error = read_file(path, METADATA_LIMIT, &content);
     bytes valid = {0}; /* Paths in sample.json are in the user's own encoding. */
@@ -97,16 +101,22 @@ static json_t *load(struct capture *capture, const struct side *side, const stru
     /* Switch masks are bare numbers above 2^63. Clock readings, which need every digit, are strings. */
     json_error_t syntax = {0};
     json_t *object = NULL;
+    bool is_log = text_ends(text_of(file->name), ".log");
+    /* A log that is cut within a number still parses, and would shift every time. */
+    bool is_cut = !error && is_log && !text_ends(text, "\n") &&
+                  content.count + strlen("\n") <
+                      declared_size(capture->path, arena_text(&capture->arena, "%s.done", name));
     if (!error)
-        object = text_ends(text_of(file->name), ".log")
-                     ? parse_log(text)
-                     : json_loadb(text.data, text.size, JSON_DECODE_INT_AS_REAL, &syntax);
+        object =
+            is_log ? parse_log(text) : json_loadb(text.data, text.size, JSON_DECODE_INT_AS_REAL, &syntax);
     vec_free(&content);
     vec_free(&valid);
     if (error == -ENOENT)
         *cause = "is missing";
     else if (error)
         *cause = arena_text(&capture->arena, "cannot be read: %s", strerror(-error));
+    else if (is_cut)
+        *cause = "is cut short";
     else if (!json_is_object(object))
         *cause = arena_text(&capture->arena, "is not a JSON object: %s", syntax.text);
     else if (file->needed && meta_integer(object, file->needed, -1) < 0)
@@ -163,6 +173,10 @@ static const char *set_clocks(struct side *side, const json_t *start, const json
         !read_clock(host_log, "cntvct_diff", (int64_t)side->host_clock.reach, &lag) ||
         !read_clock(device_log, "clock_monotonic_raw", CLOCK_LIMIT / 2, &device_monotonic))
         return "its start_info or start logs hold an impossible time";
+    if (meta_integer(start, "clockMonotonicRaw", -1) < 0)
+        return "start_info has no clockMonotonicRaw";
+    if (host_mhz != 1000 && meta_integer(host_log, "cntvct", -1) < 0)
+        return "host_start.log has no cntvct";
     side->begin = begin_us * 1000;
     int64_t offset = side->begin - begin_monotonic;
     side->host_clock.anchor_ns = anchor + clock_span(&side->host_clock, lag) + offset;
@@ -204,7 +218,8 @@ static void read_side(struct capture *capture, struct side *side, struct finding
             arena_text(&capture->arena, "its chip, platform_version %lld, is unknown to this release",
                        (long long)platform);
     if (side->fault && side_bytes(side, NULL))
-        add_loss(findings, side->name, UNKNOWN_COUNT, "none of its records are exported", "%s", side->fault);
+        add_loss(findings, side->name, UNKNOWN_COUNT, "none of its records are exported",
+                 "cannot be used: %s", side->fault);
     int64_t end_us = 0;
     if (read_clock(end, "collectionTimeEnd", 2 * CLOCK_LIMIT / 1000, &end_us))
         side->end = end_us * 1000;

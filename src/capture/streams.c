@@ -38,7 +38,7 @@ static struct stream new_stream(struct arena *arena, const struct side *side, st
 }
 
 /* A .done file starts with "filesize:<bytes>". */
-static uint64_t declared_size(const char *directory, const char *name)
+uint64_t declared_size(const char *directory, const char *name)
 {
     char *path = formatted("%s/%s", directory, name);
     bytes content = {0};

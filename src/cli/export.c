@@ -2,6 +2,7 @@
 
 #include "sinks/receipt.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -33,19 +34,45 @@ static int export_capture(const struct export_options *options, const char *path
     return status;
 }
 
+static void say_none_found(const char *input)
+{
+    char *capture = capture_around(input);
+    if (capture)
+        print_line(stderr, "msprof: %s is only a part of a capture. Give the whole: --output=\"%s\"", input,
+                   capture);
+    else
+        print_line(
+            stderr,
+            "msprof: no capture is in or below %s. A capture is a directory that holds host/ or device_N/.",
+            input);
+    free(capture);
+}
+
+/* False if some place could not be searched. */
+static bool search(const char *input, paths *captures)
+{
+    paths closed = {0};
+    int error = find_captures(input, captures, &closed);
+    if (error)
+        print_line(stderr, "msprof: cannot read %s: %s.%s", input, strerror(-error),
+                   error == -ENOTDIR ? " Give the capture's directory, unpacked if it is an archive." : "");
+    vec_each (place, &closed) {
+        print_line(stderr, "msprof: cannot read %s. Any capture there is not exported.", *place);
+        free(*place);
+    }
+    bool is_whole = !error && !closed.count;
+    if (is_whole && !captures->count)
+        say_none_found(input);
+    vec_free(&closed);
+    return is_whole;
+}
+
 int command_export(const struct export_options *options)
 {
-    paths captures = {0};
-    int error = find_captures(options->input, &captures);
-    if (error)
-        fprintf(stderr, "msprof: cannot read %s: %s\n", options->input, strerror(-error));
-    else if (!captures.count)
-        fprintf(
-            stderr,
-            "msprof: no capture is in or below %s. A capture is a directory that holds host/ or device_N/.\n",
-            options->input);
     signal(SIGXFSZ, SIG_IGN); /* A file size limit is then an error like a full disk. */
-    bool failed = false, exported = false;
+    signal(SIGPIPE, SIG_IGN); /* `| head` must not cost the later captures. */
+    paths captures = {0};
+    bool failed = !search(options->input, &captures) && options->strict, exported = false;
     vec_each (path, &captures) {
         if (path != captures.items)
             putchar('\n');

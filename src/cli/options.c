@@ -1,7 +1,9 @@
 #include "cli/options.h"
 
+#include "base/memory.h"
 #include "launch/words.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -73,11 +75,35 @@ static bool is_among(const char *value, const char *choices)
 {
     for (const char *choice = choices; *choice;) {
         size_t length = strcspn(choice, "|");
-        if (strlen(value) == length && strncmp(value, choice, length) == 0)
+        if (strlen(value) == length && strncasecmp(value, choice, length) == 0)
             return true;
         choice += length + (choice[length] == '|');
     }
     return false;
+}
+
+static bool refuse_unknown(const char *word)
+{
+    const char *name = word + strspn(word, "-");
+    size_t length = strcspn(name, "=");
+    for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++)
+        if (strlen(flag->name) == length && strncasecmp(name, flag->name, length) == 0)
+            return refuse("unknown option %s; write it as --%s%s", word, flag->name, name + length);
+    return refuse("unknown option %s", word);
+}
+
+/* The value of the flag that getopt has just read, or null. A choice is put in lower case. */
+static const char *take_value(const struct flag *flag, char **argv)
+{
+    char *value = optarg;
+    if (value && value == argv[optind - 1] && strncmp(value, "--", 2) == 0)
+        return NULL; /* That is the next option. */
+    if (!value && flag->implied && argv[optind] && is_among(argv[optind], flag->value))
+        value = argv[optind++];
+    if (value && flag->is_choice && is_among(value, flag->value))
+        for (char *letter = value; *letter; letter++)
+            *letter = (char)tolower((unsigned char)*letter);
+    return value ? value : flag->implied;
 }
 
 /* Fills `given` up to the first word that is no option, which `optind` then points at. */
@@ -95,10 +121,10 @@ static bool read_flags(const char *given[FLAG_COUNT], int argc, char **argv)
         if (code == '?' && optopt >= FIRST_CODE)
             return refuse("--%s takes no value", flags[optopt - FIRST_CODE].name);
         if (code == '?')
-            return refuse("unknown option %s", argv[word]);
+            return refuse_unknown(argv[word]);
         int id = code == 'h' ? HELP : (code == ':' ? optopt : code) - FIRST_CODE;
         const struct flag *flag = &flags[id];
-        const char *value = optarg && code != ':' ? optarg : flag->implied;
+        const char *value = code == ':' ? NULL : take_value(flag, argv);
         if (flag->value && (!value || !*value))
             return refuse("--%s needs a value: --%s=%s", flag->name, flag->name, flag->value);
         if (flag->is_choice && value && !is_among(value, flag->value))
@@ -142,6 +168,17 @@ static bool choose_application(struct options *options, const char *line, char *
     return *options->application || refuse("name an application to profile, or use --export=on");
 }
 
+/* A copy without trailing slashes. No shell expands the ~ in --output=~/prof, so that is done here. */
+static char *directory_of(const char *given)
+{
+    const char *home = getenv("HOME");
+    bool is_at_home = home && *home && given[0] == '~' && (!given[1] || given[1] == '/');
+    char *path = formatted("%s%s", is_at_home ? home : "", given + is_at_home);
+    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
+        path[--length] = '\0';
+    return path;
+}
+
 bool options_parse(struct options *options, int argc, char **argv)
 {
     const char *given[FLAG_COUNT] = {0};
@@ -156,10 +193,11 @@ bool options_parse(struct options *options, int argc, char **argv)
     bool db_alone = equals(given[TYPE], "db");
     if (db_alone && given[NO_DB])
         return refuse("--type=db with --no-db leaves nothing to export");
-    options->output = given[OUTPUT] ? given[OUTPUT] : ".";
+    options->output = directory_of(given[OUTPUT] ? given[OUTPUT] : ".");
+    options->dest = given[DEST] ? directory_of(given[DEST]) : NULL;
     options->simulate = given[SIMULATE];
     options->export = (struct export_options){
-        .dest = given[DEST], .text = !db_alone, .db = !given[NO_DB], .strict = given[STRICT] != NULL};
+        .dest = options->dest, .text = !db_alone, .db = !given[NO_DB], .strict = given[STRICT] != NULL};
 
     if (equals(given[EXPORT], "on"))
         return choose_export(options, given, argv + optind);
@@ -169,4 +207,6 @@ bool options_parse(struct options *options, int argc, char **argv)
 void options_free(struct options *options)
 {
     free(options->split_words);
+    free(options->output);
+    free(options->dest);
 }

@@ -11,7 +11,7 @@ enum command { RUN_APPLICATION, RUN_EXPORT, SHOW_HELP, SHOW_VERSION };
 
 struct options {
     enum command command;
-    const char *output;
+    char *output, *dest;
     const char *simulate;         /* A chip's name; null for a real card. */
     char **application;           /* Program and arguments, ending with null. */
     char **split_words;           /* What `application` points to when it came from --application. */

@@ -29,8 +29,8 @@ static void record_death(const char *capture, const struct ring_leftovers *lefto
     add_drops(ledger, leftovers->unsaved, "the process ended before they were written");
     json_array_append_new(
         json_object_get(ledger, "notes"),
-        json_string("the process ended abruptly, so what the device and its driver still held is "
-                    "lost, and the last tasks may lack times or metrics"));
+        json_string("The process ended abruptly, so what the device and its driver still held is "
+                    "lost, and the last tasks may lack times or metrics."));
     struct draft draft;
     bool saved = ledger && draft_open(&draft);
     if (saved) {

@@ -11,12 +11,16 @@ static bool needs_quotes(struct text text)
     return false;
 }
 
-/* A spreadsheet runs these, also behind spaces. */
+/* A spreadsheet runs these, also behind spaces and, in East Asian locales, in their full width. */
 static bool looks_like_formula(struct text text)
 {
     size_t at = 0;
     while (at < text.size && text.data[at] == ' ')
         at++;
+    struct text rest = {text.data + at, text.size - at};
+    if (text_starts(rest, "＝") || text_starts(rest, "＋") || text_starts(rest, "－") ||
+        text_starts(rest, "＠"))
+        return true;
     return at < text.size && text.data[at] && strchr("=+-@\t\r\n", text.data[at]);
 }
 

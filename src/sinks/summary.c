@@ -8,8 +8,7 @@
 
 enum { TOP_OPERATORS = 10, LONGEST_NAME = 100, MOST_LINES = 20 };
 
-/* Text from a capture must not drive the terminal. */
-PRINTF_LIKE(2) static void print_line(FILE *stream, const char *format, ...)
+void print_line(FILE *stream, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -69,7 +68,7 @@ static void print_losses(const struct export *export)
                    records, loss->effect);
     }
     if (shown < count)
-        print_line(stderr, "%s: %zu more losses are in export_report.json.", program, count - shown);
+        print_line(stderr, "%s: export_report.json lists all %zu losses.", program, count);
     if (export->failure)
         print_line(stderr, "%s: %s was not exported: %s.", program, capture, export->failure);
 }

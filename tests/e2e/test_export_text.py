@@ -4,7 +4,7 @@ import pytest
 
 from synthetic import Capture
 
-FORMULAS = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\t=1+1", "\r=1+1", '=CONCAT("a","b")']
+FORMULAS = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\t=1+1", "\r=1+1", '=CONCAT("a","b")', "\uff1d1+1"]
 AWKWARD = ['a,b "c"', "back\\slash", "算子/层:0", "a:b:c", "a\rb", "%s%n", "x'); --", "😀", "k" * 70_000]
 NOT_UTF8 = [b"a\xff\xfez", b"a\xe4\xb8z", b"a\xc0\xafz", b"a\xed\xa0\x80z", b"a\xf5\x80\x80\x80z", b"a\x00z"]
 CONTROLS = [b"a" + bytes([byte]) + b"z" for byte in (*range(1, 10), 11, 12, *range(14, 32), 127)]
