@@ -31,9 +31,12 @@ static void read_changes(struct device *device, const char *stream, bool has_kin
     lose_records(device->side, &kind, &device->findings, malformed, "has records with an impossible count");
 }
 
-void read_core_clock(struct device *device)
+static void read_device(const struct profile *profile, struct device *device)
 {
+    (void)profile;
     read_changes(device, "lpmFreqConv.data", false);
     read_changes(device, "lpmInfoConv.data", true);
     sort_changes(device->clock_changes.items, device->clock_changes.count, NULL);
 }
+
+const struct subject core_clock_subject = {.read_device = read_device};

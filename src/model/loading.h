@@ -112,13 +112,12 @@ struct task_traits task_traits(struct text runtime_type);
 extern const struct record_kind track_kind;
 void read_launches(struct host_loading *host);
 
-/* task_log.c, core_clock.c: these use nothing of the host's, and run beside it. */
+/* task_log.c: these use nothing of the host's, and run beside it. */
 bool read_id_encoding(const struct capture *capture, bool *expanded, struct findings *findings);
 bool guess_id_encoding(const struct side *side);
 extern const struct record_kind task_log_kind;
 void read_task_log(struct device *device);
 bool records_flips(const struct device *device);
-void read_core_clock(struct device *device);
 
 /* A device's tasks, or launches, stream by stream and in order of time. */
 struct by_stream {
@@ -157,3 +156,20 @@ void drop_other_metrics(struct profile *profile);
 
 /* overlap.c */
 void find_overlap(const struct profile *profile, struct device *device);
+
+/* When a subject takes part in loading. Any of these may be null. */
+struct subject {
+    /* Calls, spans and descriptions are read, and launches are not. It alone may add names at this stage. */
+    void (*read_host)(struct host_loading *host);
+    /* On the device's own thread, beside the host. It reports to device->findings. */
+    void (*read_device)(const struct profile *profile, struct device *device);
+    /* On the device's own thread, once its tasks have their launches. */
+    void (*join_device)(const struct profile *profile, struct device *device, const struct by_stream *tasks);
+    /* Last, on one thread. It may add names, and the dictionaries are still there. */
+    void (*finish)(struct host_loading *host);
+    /* Frees what is not in the profile's or a device's arena. */
+    void (*release)(struct profile *profile);
+};
+
+#define DECLARE_SUBJECT(name) extern const struct subject name##_subject;
+SUBJECTS(DECLARE_SUBJECT)

@@ -5,39 +5,39 @@
 
 #include <math.h>
 
-struct loading {
-    struct profile *profile;
-    struct findings *findings;
-    bool knows_names;
-};
+#define LIST_SUBJECT(name) &name##_subject,
+static const struct subject *const subjects[] = {SUBJECTS(LIST_SUBJECT)};
 
-static bool load_host(struct profile *profile, struct findings *findings)
+#define FOR_SUBJECTS(step, ...) \
+    for (size_t i_ = 0; i_ < COUNT_OF(subjects); i_++) \
+        if (subjects[i_]->step) \
+    subjects[i_]->step(__VA_ARGS__)
+
+static void load_host(struct host_loading *host)
 {
-    struct host_loading host = {.profile = profile, .side = &profile->capture->host, .findings = findings};
-    read_dictionaries(&host);
-    read_calls(&host);
-    index_spans(&host);
-    read_descriptions(&host);
-    read_launches(&host);
-    bool knows_names = close_dictionaries(&host);
-    free_spans(&host);
-    intern_free(&host.descriptions);
-    intern_free(&host.tensor_links);
-    intern_free(&host.context_lists);
-    return knows_names;
+    read_dictionaries(host);
+    read_calls(host);
+    index_spans(host);
+    read_descriptions(host);
+    FOR_SUBJECTS(read_host, host);
+    read_launches(host);
+    free_spans(host);
+    intern_free(&host->descriptions);
+    intern_free(&host->tensor_links);
+    intern_free(&host->context_lists);
 }
 
 static void load_side(void *context, size_t index, unsigned worker)
 {
     (void)worker;
-    struct loading *loading = context;
+    struct host_loading *host = context;
     if (index == 0) {
-        loading->knows_names = load_host(loading->profile, loading->findings);
+        load_host(host);
         return;
     }
-    struct device *device = &loading->profile->devices.items[index - 1];
+    struct device *device = &host->profile->devices.items[index - 1];
     read_task_log(device);
-    read_core_clock(device);
+    FOR_SUBJECTS(read_device, host->profile, device);
 }
 
 static void join_device(void *context, size_t index, unsigned worker)
@@ -47,6 +47,7 @@ static void join_device(void *context, size_t index, unsigned worker)
     struct device *device = &profile->devices.items[index];
     struct by_stream tasks = join_tasks(profile, device);
     attach_counters(profile, device, &tasks);
+    FOR_SUBJECTS(join_device, profile, device, &tasks);
     free_by_stream(&tasks);
     find_overlap(profile, device);
 }
@@ -111,21 +112,25 @@ void profile_load(struct profile *profile, const struct capture *capture, struct
     vec_each (side, &capture->devices)
         size += side_bytes(side, NULL);
     progress_begin("Reading", size);
-    struct loading loading = {profile, findings, false};
-    parallel_for(profile->devices.count + 1, load_side, &loading);
+    struct host_loading host = {.profile = profile, .side = &capture->host, .findings = findings};
+    parallel_for(profile->devices.count + 1, load_side, &host);
     parallel_for(profile->devices.count, join_device, profile);
 
     drop_other_metrics(profile);
-
     uint64_t global_id = 0;
-    note_unread(&capture->host, findings);
     vec_each (device, &profile->devices) {
         device->first_global_id = global_id;
         global_id += device->launches.count + device->tasks.count;
+    }
+    FOR_SUBJECTS(finish, &host);
+    bool knows_names = close_dictionaries(&host);
+
+    note_unread(&capture->host, findings);
+    vec_each (device, &profile->devices) {
         findings_take(findings, &device->findings);
         note_unread(device->side, findings);
     }
-    account_for_host(profile, loading.knows_names, findings);
+    account_for_host(profile, knows_names, findings);
 }
 
 bool has_records(const struct profile *profile)
@@ -146,6 +151,7 @@ uint64_t count_operators(const struct profile *profile)
 
 void profile_free(struct profile *profile)
 {
+    FOR_SUBJECTS(release, profile);
     vec_each (device, &profile->devices) {
         vec_free(&device->launches);
         vec_free(&device->tasks);
@@ -154,6 +160,7 @@ void profile_free(struct profile *profile)
         vec_free(&device->clock_changes);
         vec_free(&device->block_sums);
         free(device->block_sum_of);
+        arena_free(&device->arena);
         for (size_t kind = 0; kind < OVERLAP_KINDS; kind++)
             vec_free(&device->overlap[kind]);
     }

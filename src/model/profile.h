@@ -5,6 +5,7 @@
 #include "base/intern.h"
 #include "capture/capture.h"
 #include "format/metrics.h"
+#include "model/subjects.h"
 
 typedef uint32_t name;
 enum { NAME_NA, NAME_EMPTY }; /* "N/A" and "". */
@@ -133,6 +134,8 @@ struct device {
     uint32_t *block_sum_of; /* For each task an index plus one, or null. */
 
     intervals overlap[OVERLAP_KINDS];
+    SUBJECTS(DEVICE_SUBJECT_MEMBER)
+    struct arena arena;
     struct findings findings; /* Its own, while devices load side by side. */
 };
 
@@ -150,6 +153,7 @@ struct profile {
     VEC(struct work) works;
     VEC(int64_t) segment_ends;  /* The last launch before each gap in the host's records. */
     VEC(struct device) devices; /* Those that can be read. */
+    SUBJECTS(HOST_SUBJECT_MEMBER)
 };
 
 void profile_load(struct profile *profile, const struct capture *capture, struct findings *findings);

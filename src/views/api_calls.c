@@ -75,6 +75,7 @@ static void rows(const struct range *range, struct row *row)
 
 void view_api_calls(struct catalog *catalog)
 {
+    catalog->topic = "cann";
     size_t count = catalog->profile->calls.count;
     struct table *table = add_database_table(catalog, "CANN_API",
                                              "startNs INTEGER,endNs INTEGER,type INTEGER,globalTid "

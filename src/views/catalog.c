@@ -3,7 +3,9 @@
 void catalog_build(struct catalog *catalog, const struct profile *profile)
 {
     *catalog = (struct catalog){.profile = profile};
-#define BUILD_VIEW(name) view_##name(catalog);
+#define BUILD_VIEW(name) \
+    catalog->topic = NULL; \
+    view_##name(catalog);
     VIEWS(BUILD_VIEW)
 }
 
@@ -35,7 +37,7 @@ void add_events(struct catalog *catalog, events_fn *events, size_t size, const s
                 const void *data)
 {
     if (size)
-        vec_push(&catalog->timeline, {size, device, data, .events = events});
+        vec_push(&catalog->timeline, {size, device, data, .events = events, .topic = catalog->topic});
 }
 
 static void free_tables(tables *list)

@@ -71,10 +71,11 @@ typedef void events_fn(const struct range *range, struct event *event);
 
 struct part {
     size_t size;
-    const struct device *device;
+    const struct device *device; /* Null for the host. */
     const void *data;
     rows_fn *rows;
     events_fn *events;
+    const char *topic;
 };
 typedef VEC(struct part) parts;
 
@@ -98,6 +99,8 @@ struct catalog {
     const struct profile *profile;
     tables reports, database;
     parts timeline;
+    /* Of the events that are added next: the name by which --reports switches them off. Null if it cannot. */
+    const char *topic;
 };
 
 void catalog_build(struct catalog *catalog, const struct profile *profile);

@@ -83,6 +83,7 @@ static void add_filled(struct catalog *catalog, const struct device *device)
 
 void view_core_clock(struct catalog *catalog)
 {
+    catalog->topic = "freq";
     struct table *table = add_database_table(
         catalog, "AICORE_FREQ", "deviceId INTEGER,timestampNs NUMERIC,freq INTEGER,dieId NUMERIC");
     vec_each (device, &catalog->profile->devices) {

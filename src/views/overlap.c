@@ -42,6 +42,7 @@ static void rows(const struct range *range, struct row *row)
 
 void view_overlap(struct catalog *catalog)
 {
+    catalog->topic = "overlap_analyse";
     struct table *table = add_database_table(
         catalog, "OVERLAP_ANALYSIS",
         "id INTEGER PRIMARY KEY,deviceId INTEGER,startNs NUMERIC,endNs NUMERIC,type INTEGER");

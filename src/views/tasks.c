@@ -120,6 +120,7 @@ static void task_events(const struct range *range, struct event *event)
 
 void view_tasks(struct catalog *catalog)
 {
+    catalog->topic = "ascend";
     struct table *times = add_report(
         catalog, "task_time",
         "Device_id,kernel_name,kernel_type,stream_id,task_id,task_time(us),task_start(us),task_stop(us)");
