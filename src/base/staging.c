@@ -2,11 +2,13 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/number.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -16,13 +18,45 @@
 
 #define HIDDEN ".cairn-writing-"
 
-static const char *open_path;
+static struct staging *_Atomic open_staging;
 
 static void remove_open(void)
 {
-    if (open_path)
-        remove_tree(open_path);
-    open_path = NULL;
+    if (open_staging)
+        remove_tree(open_staging->path);
+    open_staging = NULL;
+}
+
+/* Ctrl-C must not leave gigabytes hidden. A handler cannot list a directory, but scratch files are numbered.
+ * Other threads may still add some, hence the rounds. */
+static void remove_open_and_end(int number)
+{
+    enum { ROUNDS = 8 };
+    struct staging *staging = open_staging;
+    int directory = staging ? open(staging->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    for (int round = 0; directory >= 0 && round < ROUNDS; round++) {
+        for (unsigned i = 0; i < staging->scratches; i++) {
+            char name[NUMBER_ROOM];
+            *put_unsigned(name, i) = '\0';
+            unlinkat(directory, name, 0);
+        }
+        unlinkat(directory, "locked", 0);
+        if (rmdir(staging->path) == 0)
+            break;
+    }
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static bool remove_open_at_end(void)
+{
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        struct sigaction before, action = {.sa_handler = remove_open_and_end};
+        if (sigaction(endings[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN) /* nohup ignores. */
+            sigaction(endings[i], &action, NULL);
+    }
+    return atexit(remove_open) == 0;
 }
 
 /* A writer locks its directory before it puts a file there, and holds the lock as long as it lives. */
@@ -104,8 +138,8 @@ int staging_open(struct staging *staging, const char *root, const char *beside)
     if (error)
         return error;
     static bool registered;
-    registered = registered || atexit(remove_open) == 0;
-    open_path = staging->path;
+    registered = registered || remove_open_at_end();
+    open_staging = staging;
     return take_lock(staging);
 }
 

@@ -22,7 +22,8 @@ struct staging {
 };
 
 /* Stamped files are looked for in `root` and its subdirectory `beside`. What a killed writer left is removed.
- * One staging may be open at a time; it is also removed at exit. Returns 0 or a negative errno. */
+ * One staging may be open at a time; it is also removed at exit and on Ctrl-C.
+ * Returns 0 or a negative errno. */
 int staging_open(struct staging *staging, const char *root, const char *beside);
 
 /* A new path to write to, for staging_keep(). The caller frees it. From any thread. */

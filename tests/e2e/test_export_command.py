@@ -263,6 +263,23 @@ def test_a_kill_leaves_no_partial_file_and_the_next_export_works(build, export, 
     assert len(export(large[0], dest=tmp_path).csv("op_summary")) == 6000
 
 
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_leaves_nothing_hidden(build, large, tmp_path, ending):
+    def status():
+        command = [build / "bin/msprof", "--export=on", f"--output={large[0]}", f"--dest={tmp_path}"]
+        with subprocess.Popen(
+            command, stdout=subprocess.DEVNULL, preexec_fn=lambda: signal.signal(ending, signal.SIG_DFL)
+        ) as process:
+            wait_until_written(process, 1)
+            process.send_signal(ending)
+        return process.returncode
+
+    # On a busy machine an export can end before the signal comes.
+    assert any(status() == -ending for _ in range(10))
+    assert list(tmp_path.glob(".*")) == []
+    assert_whole_or_absent(tmp_path, large[1])
+
+
 def test_long_work_shows_progress_on_a_terminal(build, large, tmp_path):
     def terminal_output():
         screen, terminal = pty.openpty()

@@ -28,7 +28,7 @@ static void a_time_is_within_a_nanosecond_of_the_quotient_and_a_whole_one_is_exa
         uint64_t hertz = 1000 + random_of_any_size() % 99999999000;
         struct clock clock = {.anchor_count = random_of_any_size(), .anchor_ns = anchor_ns};
         assert_true(clock_set_rate(&clock, (double)hertz / 1e6));
-        uint64_t counts = random_of_any_size() % clock.reach;
+        uint64_t counts = random_of_any_size() % (hertz * 365 * 86400);
         int64_t exact = (int64_t)((unsigned __int128)counts * 1000000000 / hertz);
         assert_in_range(epoch_ns(&clock, clock.anchor_count + counts) - anchor_ns, exact, exact + 1);
         assert_in_range(anchor_ns - epoch_ns(&clock, clock.anchor_count - counts), exact, exact + 1);
