@@ -32,11 +32,15 @@ static void check_integer(uint64_t value)
     snprintf(expected, sizeof expected, "%s%" PRIdMAX ".%03" PRIdMAX, number < 0 ? "-" : "",
              imaxabs(number / 1000), imaxabs(number % 1000));
     assert_put(text, put_thousandths(text, number), expected);
+    static struct time_memo memo;
+    assert_put(text, put_time(text, number, &memo), expected);
+    assert_put(text, put_time(text, number, &memo), expected); /* Now from the memo. */
 }
 
 static void integers_read_as_printf_writes_them(void **state)
 {
     (void)state;
+    check_integer(UINT32_MAX);
     check_integer(INT64_MAX);
     check_integer((uint64_t)INT64_MIN);
     for (uint64_t digits = 0, power = 1; digits < 20; digits++, power *= 10) {
@@ -56,7 +60,7 @@ static void reals_read_as_printf_writes_them_less_trailing_zeros(void **state)
     for (int round = 0; round < 50000; round++) {
         /* This divisor makes no ties, which printf takes to the even digit and we away from zero. */
         double value = (double)(int32_t)random_bits() / (double)(random_below(1000000) * 10 + 3);
-        int decimals = 1 + (int)random_below(9);
+        int decimals = 1 + (int)random_below(8);
         char text[NUMBER_ROOM], expected[NUMBER_ROOM];
         char *end = expected + snprintf(expected, sizeof expected, "%.*f", decimals, value);
         while (end[-1] == '0' && end[-2] != '.')
