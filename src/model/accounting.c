@@ -64,12 +64,15 @@ void account_for_join(const struct profile *profile, struct device *device, cons
 {
     account_for_runs(profile, device);
     account_for_launches(profile, device, tally);
-    char *file = formatted("%s/data/ts_track.data.%d", device->side->name, device->id);
-    if (records_flips(device))
-        add_loss(&device->findings, file, tally->inferred_wraps,
-                 "none: the wraps were inferred from the task ids",
-                 "or the host's task_track lacks the flip record of a wrap");
-    free(file);
+    if (records_flips(device)) {
+        const char *effect = "none: the wraps were inferred from the task ids",
+                   *cause = "lacks the flip record of a wrap";
+        char *file = formatted("%s/data/ts_track.data.%d", device->side->name, device->id);
+        add_loss(&device->findings, file, tally->device_flips_lost, effect, "%s", cause);
+        add_loss(&device->findings, "host/data/aging.compact.task_track", tally->host_flips_lost, effect,
+                 "%s", cause);
+        free(file);
+    }
     add_loss(&device->findings, "host/data/aging.compact.task_track", tally->duplicates,
              "none: each task is exported once", "has records twice");
 }

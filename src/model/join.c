@@ -3,6 +3,7 @@
  * Where both sides count the same laps on a stream, the laps pair by number, whatever the clocks say. Else a
  * run takes the next launch of its id, or after a gap the latest before it, since an id is not given out
  * again until its task is done. It stays nameless where that launch may be a lap old. */
+#include "base/sort.h"
 #include "model/laps.h"
 #include "model/loading.h"
 
@@ -56,6 +57,25 @@ static const struct work *work_at(const struct join *j, size_t place)
     return &j->profile->works.items[launch_at(j, place)->work];
 }
 
+static bool follows_wrap(const struct launch *launch, const struct flip *flip)
+{
+    return launch->wraps == (struct launch){.wraps = flip->number}.wraps;
+}
+
+static struct mark launch_mark(const void *join, size_t place, const struct flip *flip)
+{
+    const struct launch *launch = launch_at(join, place);
+    return (struct mark){launch->time, launch->id, follows_wrap(launch, flip)};
+}
+
+static struct mark run_mark(const void *join, size_t run, const struct flip *flip)
+{
+    const struct join *j = join;
+    const struct task *task = task_at(j, run);
+    const struct flip *sent = flip_before(&j->device->host_flips, task->stream, task->start);
+    return (struct mark){task->start, task->id, sent && sent->number == flip->number && sent->id == flip->id};
+}
+
 static bool same_task(const struct join *j, size_t a, size_t b)
 {
     return launch_at(j, a)->time == launch_at(j, b)->time && launch_at(j, a)->id == launch_at(j, b)->id;
@@ -97,6 +117,7 @@ static uint32_t laps_in_gap(const struct join *j, size_t place)
 static void number_host_laps(struct join *j)
 {
     struct laps *laps = &j->host.laps;
+    laps_place_flips(laps, launch_mark, j, j->host.count, j->profile->segment_ends.count);
     for (size_t place = 0; place < j->host.count; place++) {
         const struct launch *launch = launch_at(j, place);
         uint32_t before = laps->lap, counted = laps_advance(laps, launch->time, launch->id) - before;
@@ -114,6 +135,7 @@ static void number_host_laps(struct join *j)
 static void number_device_laps(struct join *j)
 {
     uint32_t *lap_at = j->runs.lap_at.items;
+    laps_place_flips(&j->runs.laps, run_mark, j, j->runs.count, j->device->gaps);
     for (size_t run = 0; run < j->runs.count; run++) {
         const struct task *task = task_at(j, run);
         lap_at[run] = laps_advance(&j->runs.laps, task->start, task->id);
@@ -146,18 +168,36 @@ static int64_t allowed_skew(const struct join *j, const struct task *task)
     return MIN(drift, MIN(j->host.laps.shortest, j->runs.laps.shortest) / 8);
 }
 
-/* Whether the id may have been given out again, in a gap, since the launch at `place`. */
-static bool may_be_superseded(const struct join *j, uint32_t place, const struct task *task)
+/* Whether launches are missing between the one at `place` and the start of the run. */
+static bool gap_follows(const struct join *j, size_t place, const struct task *task)
 {
     const struct launch *launch = launch_at(j, place);
     return launch->segment < j->profile->segment_ends.count &&
-           j->profile->segment_ends.items[launch->segment] < task->start && !work_at(j, place)->replayable;
+           j->profile->segment_ends.items[launch->segment] < task->start;
 }
 
 static bool has_run(const struct join *j, uint32_t first, const struct task *task)
 {
     uint32_t place = find_context(j, first, task_context(task));
     return place != NONE && launch_at(j, place)->ran;
+}
+
+DEFINE_SEARCH(laps_until, uint32_t, uint32_t, *item <= key)
+
+/* Whether the id may have been given out again, in a gap, since the launch at `place`. */
+static bool may_be_superseded(const struct join *j, uint32_t place, const struct task *task)
+{
+    if (!gap_follows(j, place, task) || work_at(j, place)->replayable)
+        return false;
+    const struct launch *launch = launch_at(j, place);
+    const struct flip *flip = flip_before(&j->device->device_flips, task->stream, task->start);
+    if (has_run(j, place, task) || (flip && flip->destroys && flip->time > launch->time))
+        return true;
+    const uint32_t *lap_at = j->host.lap_at.items;
+    size_t last_of_lap = laps_until(lap_at, j->host.count, lap_at[place]) - 1;
+    /* An id comes again after all the others, or on a new stream after those below it. */
+    int64_t ids_between = j->device->has_all_flips ? ID_COUNT : task->id;
+    return gap_follows(j, last_of_lap, task) && task->start - launch->time > ids_between * FASTEST_ID_NS;
 }
 
 static uint32_t task_by_lap(struct join *j, size_t run)
@@ -170,6 +210,18 @@ static uint32_t task_by_lap(struct join *j, size_t run)
     if (place == NONE || j->host.lap_at.items[place] != lap)
         return NONE;
     return may_be_superseded(j, place, task) && has_run(j, place, task) ? NONE : place;
+}
+
+/* No file need show that the host's last slices are gone, so a run after a gap may be laps ahead of them. */
+static bool may_outlast_host(const struct join *j, uint32_t place, const struct task *task)
+{
+    const struct launch *launch = launch_at(j, place);
+    if (!task->batch || task->start <= vec_last(&j->device->launches)->time || work_at(j, place)->replayable)
+        return false;
+    if (!j->device->has_all_flips)
+        return task->start - launch->time > SHORTEST_LAP_NS && !has_run(j, place, task);
+    const struct flip *flip = flip_before(&j->device->device_flips, task->stream, task->start);
+    return flip && flip->time > launch->time && (flip->destroys || !follows_wrap(launch, flip));
 }
 
 static bool is_stale(const struct join *j, uint32_t place, size_t run)
@@ -185,7 +237,7 @@ static bool is_stale(const struct join *j, uint32_t place, size_t run)
             return true;
     }
     bool continues = task->batch == last->device_gaps && place >= last->place && !has_run(j, place, task);
-    return !continues && may_be_superseded(j, place, task);
+    return !continues && (may_be_superseded(j, place, task) || may_outlast_host(j, place, task));
 }
 
 static uint32_t task_by_time(struct join *j, size_t run)
@@ -207,8 +259,10 @@ static uint32_t task_by_time(struct join *j, size_t run)
 static bool laps_agree(const struct join *j)
 {
     const struct laps *host = &j->host.laps, *device = &j->runs.laps;
-    if (laps_in_all(host) == laps_in_all(device)) /* Unless both may have missed the same wrap. */
-        return !j->profile->segment_ends.count || !j->device->gaps || j->device->has_all_flips;
+    /* Whole laps may lie in a gap of the task log, and as many may be gone from the end of the host's
+     * records. */
+    if (laps_in_all(host) == laps_in_all(device))
+        return !j->device->gaps || j->device->has_all_flips;
     return host->lap == device->lap && !j->profile->segment_ends.count && !j->device->gaps;
 }
 
@@ -216,7 +270,8 @@ static void join_stream(struct join *j)
 {
     number_host_laps(j);
     number_device_laps(j);
-    j->tally.inferred_wraps += j->host.laps.inferred + j->runs.laps.inferred;
+    j->tally.host_flips_lost += j->host.laps.inferred;
+    j->tally.device_flips_lost += j->runs.laps.inferred;
     bool by_lap = laps_agree(j);
     j->last = (struct anchor){0};
     for (size_t run = 0; run < j->runs.count; run++) {

@@ -4,10 +4,14 @@
 
 #include "model/profile.h"
 
-enum { ID_COUNT = 1 << 16 };
+enum {
+    ID_COUNT = 1 << 16,
+    FASTEST_ID_NS = 500, /* No runtime gives out a stream's ids faster. */
+    SHORTEST_LAP_NS = ID_COUNT * FASTEST_ID_NS,
+};
 
 struct laps {
-    const struct flip *flips; /* Those of the stream that are still ahead, by time. */
+    struct flip *flips; /* Those of the stream that are still ahead, by time. */
     size_t flip_count;
     uint32_t lap, last_id;
     uint32_t inferred; /* Wraps that no flip told of. */
@@ -18,6 +22,21 @@ struct laps {
 
 void sort_flips_by_stream(flips *all);
 struct laps laps_begin(const flips *sorted, uint32_t stream);
+
+/* The stream's last flip before `time`, or null. */
+const struct flip *flip_before(const flips *sorted, uint16_t stream, int64_t time);
+
+/* A task as one side saw it. */
+struct mark {
+    int64_t time;
+    uint32_t id;
+    bool has_wrapped; /* Other records show that the flip's wrap came before it. */
+};
+typedef struct mark mark_getter(const void *side, size_t place, const struct flip *flip);
+
+/* A wrap's flip takes an id itself, and may come a few tasks after the ids have started again. This moves it
+ * before those. `mark_at` gives the side's tasks, by time. */
+void laps_place_flips(struct laps *laps, mark_getter *mark_at, const void *side, size_t count, bool has_gaps);
 
 /* Call it for each task in turn. */
 uint32_t laps_advance(struct laps *laps, int64_t time, uint32_t id);

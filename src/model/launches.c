@@ -152,8 +152,8 @@ void read_launches(struct host_loading *host)
         else if (!device)
             l.without_device++;
         else if (track->type == RUNTIME_TASK_FLIP)
-            vec_push(&device->host_flips,
-                     {launch.time, track->stream, track->task, track->flip == FLIP_STREAM_DESTROYED});
+            vec_push(&device->host_flips, {launch.time, track->stream, track->task, track->flip,
+                                           track->flip == FLIP_STREAM_DESTROYED});
         else
             add_track(&l, device, track, launch, reader.stream->aging);
     }

@@ -135,7 +135,7 @@ struct by_stream join_tasks(const struct profile *profile, struct device *device
 
 /* accounting.c: reports what the join left over, and removes the tasks that no report shows. */
 struct join_tally {
-    uint64_t duplicates, inferred_wraps;
+    uint64_t duplicates, host_flips_lost, device_flips_lost;
     uint64_t left_queued; /* Operators behind their stream's last run. */
 };
 void account_for_join(const struct profile *profile, struct device *device, const struct join_tally *tally);

@@ -90,6 +90,7 @@ struct task {
 struct flip {
     int64_t time;
     uint16_t stream, id;
+    uint16_t number; /* The stream's wraps so far. */
     bool destroys;
 };
 typedef VEC(struct flip) flips;

@@ -151,8 +151,8 @@ static void read_flips(struct device *device)
             continue;
         }
         struct task_ids ids = stars_ids(record->flip.stream, record->flip.task, device->expanded_ids, true);
-        vec_push(&device->device_flips,
-                 {time, ids.stream, ids.task, record->flip.number == FLIP_STREAM_DESTROYED});
+        vec_push(&device->device_flips, {time, ids.stream, ids.task, record->flip.number,
+                                         record->flip.number == FLIP_STREAM_DESTROYED});
     }
     device->has_all_flips = !reader.gaps && side_stream(device->side, ts_kind.name) && records_flips(device);
     if (others)

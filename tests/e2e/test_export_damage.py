@@ -7,9 +7,9 @@ import pytest
 
 from reports import assert_operators, assert_survivors, ns, snapshot
 from synthetic import CHIPS, VECTOR, Capture
-from synthetic.capture import MEMCPY, NODE_BASIC_INFO, TASK_TRACK
+from synthetic.capture import MEMCPY, NODE_BASIC_INFO, TASK_TRACK, US
 from synthetic.files import tasks_of
-from synthetic.workloads import model, wrapping
+from synthetic.workloads import model, operator, wrapping
 
 STREAMS = ["stars_soc", "ffts_profile", "task_track", "api_event", "node_basic_info", "tensor_info"]
 DAMAGE = {
@@ -90,6 +90,60 @@ def test_a_lost_flip_costs_nothing(export, prof, sides, which):
             for flip in flips[: 1 if which == "first" else None]:
                 log.remove(flip)
     assert_operators(capture, export(capture.write(prof)))
+
+
+@pytest.mark.parametrize(("side", "log"), [(None, TASK_TRACK), (0, "ts_track.data.0")])
+def test_a_lost_flip_is_named_by_the_file_that_lacks_it(export, prof, side, log):
+    capture = wrapping(Capture())
+    records = capture.logs[side, log]
+    records.remove(next(record for record in records if record.task is None))
+    (loss,) = export(capture.write(prof)).report["losses"]
+    assert (loss["file"].endswith(log), loss["records"]) == (True, 1)
+
+
+def lose_tasks(files, stream, tasks):
+    """Empties the slices that hold these tasks' records. Each slice must be one record."""
+    pieces = [piece for piece in files.slices_of(stream) if piece.log[piece.offset // 64].task in tasks]
+    return tasks_of(record for piece in pieces for record in piece.empty())
+
+
+def add(capture, count=1, duration=10 * US):
+    return [operator(capture, VECTOR, duration) for _ in range(count)]
+
+
+@pytest.mark.parametrize("pause", [US, 100_000 * US])
+@pytest.mark.parametrize("stream", ["stars_soc", "task_track"])
+def test_a_late_flip_after_a_gap_that_hides_the_wrap(export, prof, stream, pause):
+    capture = Capture(flip_delay=2)
+    capture.skip_to_id(65533)
+    before = add(capture, 2)
+    add(capture)
+    capture.call("aclrtSynchronizeStream", pause)
+    add(capture, 4)
+    lost = lose_tasks(capture.write(prof, slice_bytes=64), stream, before)
+    assert_operators(capture, export(prof), lost)
+
+
+@pytest.mark.parametrize("chip", CHIPS, ids=str)
+def test_queued_tasks_keep_their_names_across_gaps_on_both_sides(export, prof, chip):
+    capture = Capture(chip)
+    tasks = add(capture, 12, 500 * US)
+    files = capture.write(prof, slice_bytes=64)
+    lost = lose_tasks(files, "stars_soc", tasks[1:3]) | lose_tasks(files, "task_track", tasks[8:10])
+    assert_operators(capture, export(prof), lost)
+
+
+@pytest.mark.parametrize("has_flips", [False, True])
+def test_the_hosts_first_laps_never_name_the_devices_last(export, prof, has_flips):
+    capture = wrapping(Capture(), wraps=3)
+    files = capture.write(prof, slice_bytes=64)
+    lose_tasks(files, "stars_soc", [task for task in capture.tasks if task.batch < 2])
+    launches = files.slices_of("task_track")
+    for piece in launches[len(launches) // 2 - 1 :] + ([] if has_flips else files.slices_of("ts_track")):
+        piece.remove()
+    result = export(prof)
+    assert result.path("op_summary") is None
+    assert result.losses("task_track")
 
 
 def test_the_end_of_one_task_never_pairs_with_the_start_of_another(export, prof):

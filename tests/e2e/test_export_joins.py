@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 from random import Random
+from struct import pack
 
 import pytest
 
 from reports import assert_operators, assert_sound
 from synthetic import A2, CHIPS, MIX_CUBE, MIX_VECTOR, VECTOR, Capture
-from synthetic.capture import US
+from synthetic.capture import US, Record
 from synthetic.records import ID_ENCODINGS
 from synthetic.workloads import model, operator, wrapping
 
@@ -64,6 +65,29 @@ def test_a_destroyed_streams_id_is_used_again(check):
         model(capture, steps=1)
         capture.destroy_stream(stream=2)
     check(capture)
+
+
+@pytest.mark.parametrize("first_runs_lost", [False, True])
+@on_each_chip
+def test_one_launch_names_every_replay(export, prof, chip, first_runs_lost):
+    capture = Capture(chip, metrics=None)
+    graph = [operator(capture, VECTOR, 10 * US) for _ in range(3)]
+    log = capture.logs[0, "stars_soc.data.0"]
+    first_run, clock = list(log), capture.clocks[0]
+    for delay in range(5000 * US, 100_001 * US, 5000 * US):
+        for record in first_run:
+            time = record.time + delay
+            log.append(
+                Record(time, record.data[:8] + pack("<Q", clock(time)) + record.data[16:], record.task)
+            )
+    files = capture.write(prof, slice_bytes=64 * len(first_run))
+    if first_runs_lost:
+        files.slices_of("stars_soc")[0].empty()
+    result = export(files)
+    names = [row["Op Name"] for row in result.csv("op_summary")]
+    assert names == [task.name for task in graph] * (21 - first_runs_lost)
+    if not first_runs_lost:
+        assert_sound(result)
 
 
 def test_mixed_tasks_that_overlap_keep_their_own_blocks(check):

@@ -8,6 +8,7 @@ import pytest
 
 from reports import assert_operators, assert_sound, assert_survivors
 from synthetic import A2, CHIPS, Capture
+from synthetic.capture import TASK_TRACK
 from synthetic.files import tasks_of
 from synthetic.records import ID_ENCODINGS
 from synthetic.workloads import at_random
@@ -40,6 +41,35 @@ def test_under_any_slicing(export, prof, seed):
     assert_sound(result)
 
 
+def undecidable(capture, lost):
+    """Kernels whose own run may be in one gap, and a later launch of their id, on a new stream, in another."""
+    gone = {id(record) for record in lost}
+
+    def lost_from(device, name):
+        return [record for record in capture.logs[device, name] if id(record) in gone]
+
+    lost_launches = lost_from(None, TASK_TRACK)
+    launched = [r for r in capture.logs[None, TASK_TRACK] if id(r) not in gone]
+    tasks = set()
+    for task in capture.kernels:
+        flips = f"ts_track.data.{task.device}"
+        if capture.logs[task.device, flips] and not lost_from(task.device, flips):
+            continue
+        start = task.start - capture.clocks[task.device].epoch
+        lap = task.device, task.stream, task.batch
+        last = max(
+            (r.time for r in launched if r.task and (r.task.device, r.task.stream, r.task.batch) == lap),
+            default=start,
+        )
+        # A gap is known to begin only after the last record before it.
+        until = min((r.time for r in launched if r.time >= start), default=capture.end)
+        if any(last < r.time <= until for r in lost_launches) and any(
+            r.time <= start for r in lost_from(task.device, f"stars_soc.data.{task.device}")
+        ):
+            tasks.add(task)
+    return tasks
+
+
 @for_each_seed
 def test_under_any_loss(export, prof, seed):
     random = Random(seed)
@@ -54,7 +84,7 @@ def test_under_any_loss(export, prof, seed):
             lost += piece.cut(random.choice((piece.size, random.randint(1, piece.size))))
             is_visible = True
     result = export(files, status=None if tasks_of(lost) == set(capture.tasks) else 0)
-    assert_survivors(capture, result, tasks_of(lost))
+    assert_survivors(capture, result, tasks_of(lost) | undecidable(capture, lost))
     if is_visible:
         assert (result.process.returncode, result.report["status"]) in ((0, "partial"), (1, "failed"))
         assert result.process.stderr
