@@ -168,9 +168,11 @@ const struct device *metrics_device(const struct profile *profile)
 void drop_other_metrics(struct profile *profile)
 {
     const struct device *first = metrics_device(profile);
+    if (!first)
+        return;
     vec_each (device, &profile->devices) {
-        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): the sets are zeroed before they are
-         * filled */
+        /* The sets are zeroed before they are filled, so their padding is equal. */
+        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*) */
         if (!device->counter_stream || memcmp(device->metrics, first->metrics, sizeof first->metrics) == 0)
             continue;
         lose_records(device->side, &counter_kind, &device->findings, UNKNOWN_COUNT,

@@ -259,10 +259,10 @@ static uint32_t task_by_time(struct join *j, size_t run)
 static bool laps_agree(const struct join *j)
 {
     const struct laps *host = &j->host.laps, *device = &j->runs.laps;
-    /* Whole laps may lie in a gap of the task log, and as many may be gone from the end of the host's
-     * records. */
+    /* Whole laps may lie in a gap of the task log, and as many be gone from the host's records. */
+    bool host_is_whole = !j->profile->segment_ends.count && j->host.count && host->last_id == device->last_id;
     if (laps_in_all(host) == laps_in_all(device))
-        return !j->device->gaps || j->device->has_all_flips;
+        return !j->device->gaps || j->device->has_all_flips || host_is_whole;
     return host->lap == device->lap && !j->profile->segment_ends.count && !j->device->gaps;
 }
 

@@ -133,6 +133,16 @@ def test_queued_tasks_keep_their_names_across_gaps_on_both_sides(export, prof, c
     assert_operators(capture, export(prof), lost)
 
 
+@pytest.mark.parametrize("stream", [None, "stars_soc", "task_track"])
+@pytest.mark.parametrize("chip", CHIPS, ids=str)
+def test_a_host_that_is_laps_ahead_of_the_device(export, prof, chip, stream):
+    capture = Capture(chip)
+    add(capture, duration=1_000_000 * US)
+    files = wrapping(capture).write(prof, slice_bytes=64)
+    lost = lose_tasks(files, stream, capture.tasks[25:27]) if stream else ()
+    assert_operators(capture, export(prof), lost)
+
+
 @pytest.mark.parametrize("has_flips", [False, True])
 def test_the_hosts_first_laps_never_name_the_devices_last(export, prof, has_flips):
     capture = wrapping(Capture(), wraps=3)

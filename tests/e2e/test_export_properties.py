@@ -42,7 +42,7 @@ def test_under_any_slicing(export, prof, seed):
 
 
 def undecidable(capture, lost):
-    """Kernels whose own run may be in one gap, and a later launch of their id, on a new stream, in another."""
+    """Kernels whose run may be in one gap, and a launch of their id on a new stream in another."""
     gone = {id(record) for record in lost}
 
     def lost_from(device, name):
