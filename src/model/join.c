@@ -224,6 +224,16 @@ static bool may_outlast_host(const struct join *j, uint32_t place, const struct 
     return flip && flip->time > launch->time && (flip->destroys || !follows_wrap(launch, flip));
 }
 
+/* The clocks' skew lets a launch seem later than its run, but not later than the end of the run's stream. */
+static bool is_on_later_stream(const struct join *j, uint32_t place, const struct task *task)
+{
+    const struct launch *launch = launch_at(j, place);
+    if (!launch->segment || launch->time <= task->start)
+        return false;
+    const struct flip *flip = flip_before(&j->device->device_flips, task->stream, launch->time);
+    return flip && flip->destroys && flip->time > task->start;
+}
+
 static bool is_stale(const struct join *j, uint32_t place, size_t run)
 {
     const struct task *task = task_at(j, run);
@@ -248,7 +258,8 @@ static uint32_t task_by_time(struct join *j, size_t run)
     for (;; take_launch(j)) {
         uint32_t place = latest_of(j, task->id);
         int64_t next = j->taken < j->host.count ? launch_at(j, j->taken)->time : INT64_MAX;
-        bool fits = place != NONE && launch_at(j, place)->time <= limit && !is_stale(j, place, run);
+        bool fits = place != NONE && launch_at(j, place)->time <= limit && !is_stale(j, place, run) &&
+                    !is_on_later_stream(j, place, task);
         if (fits && (next > task->start || !(after_gap || has_run(j, place, task))))
             return place;
         if (next > limit)

@@ -143,6 +143,16 @@ def test_a_host_that_is_laps_ahead_of_the_device(export, prof, chip, stream):
     assert_operators(capture, export(prof), lost)
 
 
+def test_a_new_streams_launches_never_name_the_runs_of_the_destroyed_one(export, prof):
+    capture = Capture()
+    old = add(capture, 4)
+    capture.destroy_stream()
+    capture.call("aclrtCreateStream", 100 * US)
+    add(capture, 4)
+    capture.write(prof, slice_bytes=5 * 64).slices_of("task_track")[0].remove()
+    assert_operators(capture, export(prof), old)
+
+
 @pytest.mark.parametrize("has_flips", [False, True])
 def test_the_hosts_first_laps_never_name_the_devices_last(export, prof, has_flips):
     capture = wrapping(Capture(), wraps=3)
