@@ -6,10 +6,10 @@
 #include <math.h>
 
 #define LIST_SUBJECT(name) &name##_subject,
-static const struct subject *const subjects[] = {SUBJECTS(LIST_SUBJECT)};
+static const struct subject *const subjects[] = {SUBJECTS(LIST_SUBJECT) NULL};
 
 #define FOR_SUBJECTS(step, ...) \
-    for (size_t i_ = 0; i_ < COUNT_OF(subjects); i_++) \
+    for (size_t i_ = 0; subjects[i_]; i_++) \
         if (subjects[i_]->step) \
     subjects[i_]->step(__VA_ARGS__)
 
