@@ -1,10 +1,11 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <stdio.h>
+#include <stdbool.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 int open_regular(const char *path)
@@ -77,13 +78,27 @@ int make_directories(const char *path, mode_t mode)
     return error;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+/* Entries may be passed over while others go, so it lists again until a pass removes nothing. */
+static int remove_at(int parent, const char *name)
 {
-    (void)status, (void)type, (void)place;
-    return remove(path);
+    if (unlinkat(parent, name, 0) == 0)
+        return 0;
+    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    for (bool removed = fd >= 0; removed; lseek(fd, 0, SEEK_SET)) {
+        removed = false;
+        _Alignas(struct dirent64) char list[512];
+        for (long size; (size = syscall(SYS_getdents64, fd, list, sizeof list)) > 0;)
+            for (const struct dirent64 *entry = (void *)list; (const char *)entry < list + size;
+                 entry = (const void *)((const char *)entry + entry->d_reclen))
+                if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+                    removed |= remove_at(fd, entry->d_name) == 0;
+    }
+    if (fd >= 0)
+        close(fd);
+    return unlinkat(parent, name, AT_REMOVEDIR) ? -errno : 0;
 }
 
 int remove_tree(const char *path)
 {
-    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) ? -errno : 0;
+    return remove_at(AT_FDCWD, path);
 }

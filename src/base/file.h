@@ -19,5 +19,5 @@ int write_whole(int fd, const void *data, size_t size);
 /* Like mkdir -p. */
 int make_directories(const char *path, mode_t mode);
 
-/* Like rm -r. Follows no link. */
+/* Like rm -r. Follows no link, and a signal handler may call it, unlike nftw. */
 int remove_tree(const char *path);

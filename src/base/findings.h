@@ -34,3 +34,8 @@ void add_note(struct findings *findings, const char *format, ...) PRINTF_LIKE(2)
 /* Appends `from` and frees it. */
 void findings_take(struct findings *findings, struct findings *from);
 void findings_free(struct findings *findings);
+
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}

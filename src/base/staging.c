@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/intern.h"
-#include "base/number.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -16,34 +15,21 @@
 #include <time.h>
 #include <unistd.h>
 
-#define HIDDEN ".cairn-writing-"
-
 static struct staging *_Atomic open_staging;
 
+/* Other threads may still add files, hence the rounds. */
 static void remove_open(void)
 {
-    if (open_staging)
-        remove_tree(open_staging->path);
-    open_staging = NULL;
+    enum { ROUNDS = 8 };
+    for (const struct staging *staging = open_staging; staging; staging = staging->outer)
+        for (int round = 0; round < ROUNDS && remove_tree(staging->path) == -ENOTEMPTY; round++)
+            continue;
 }
 
-/* Ctrl-C must not leave gigabytes hidden. A handler cannot list a directory, but scratch files are numbered.
- * Other threads may still add some, hence the rounds. */
+/* Ctrl-C must not leave gigabytes hidden. */
 static void remove_open_and_end(int number)
 {
-    enum { ROUNDS = 8 };
-    struct staging *staging = open_staging;
-    int directory = staging ? open(staging->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    for (int round = 0; directory >= 0 && round < ROUNDS; round++) {
-        for (unsigned i = 0; i < staging->scratches; i++) {
-            char name[NUMBER_ROOM];
-            *put_unsigned(name, i) = '\0';
-            unlinkat(directory, name, 0);
-        }
-        unlinkat(directory, "locked", 0);
-        if (rmdir(staging->path) == 0)
-            break;
-    }
+    remove_open();
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -78,7 +64,7 @@ static void note_stamps(const char *path, struct intern *stamps)
     DIR *directory = opendir(path);
     for (const struct dirent *entry; directory && (entry = readdir(directory));) {
         const char *stamp = strrchr(entry->d_name, '_');
-        if (text_starts(text_of(entry->d_name), HIDDEN))
+        if (text_starts(text_of(entry->d_name), STAGING_PREFIX))
             remove_if_abandoned(path, entry->d_name);
         else if (stamp && strspn(stamp + 1, "0123456789") == STAMP_SIZE - 1)
             intern(stamps, stamp + 1, STAMP_SIZE - 1);
@@ -106,7 +92,7 @@ static int claim(struct staging *staging, const char *beside, struct intern *sta
     if (intern_find(stamps, staging->stamp, STAMP_SIZE - 1) != NONE)
         return -EEXIST;
     free(staging->path);
-    staging->path = formatted("%s/" HIDDEN "%s", staging->root, staging->stamp);
+    staging->path = formatted("%s/" STAGING_PREFIX "%s", staging->root, staging->stamp);
     if (mkdir(staging->path, 0700) != 0)
         return -errno;
     /* Only now is the listing final for this stamp: another writer may just have published under it. */
@@ -139,6 +125,7 @@ int staging_open(struct staging *staging, const char *root, const char *beside)
         return error;
     static bool registered;
     registered = registered || remove_open_at_end();
+    staging->outer = open_staging;
     open_staging = staging;
     return take_lock(staging);
 }
@@ -187,7 +174,10 @@ void staging_close(struct staging *staging)
 {
     if (staging->lock >= 0)
         close(staging->lock);
-    remove_open();
+    if (open_staging == staging) {
+        remove_tree(staging->path);
+        open_staging = staging->outer;
+    }
     vec_each (file, &staging->files) {
         free(file->from);
         free(file->to);

@@ -6,6 +6,8 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+#define STAGING_PREFIX ".cairn-writing-"
+
 enum { STAMP_SIZE = sizeof "yyyymmddhhmmss" };
 
 struct staged {
@@ -16,13 +18,14 @@ struct staging {
     char stamp[STAMP_SIZE]; /* Local time: the first second from now that no file and no other writer has. */
     bool has_older;         /* Stamped files were there before. */
     char *root, *path;
+    struct staging *outer;
     int lock;
     atomic_uint scratches;
     VEC(struct staged) files;
 };
 
 /* Stamped files are looked for in `root` and its subdirectory `beside`. What a killed writer left is removed.
- * One staging may be open at a time; it is also removed at exit and on Ctrl-C.
+ * Close the latest first. Open ones are also removed at exit and on Ctrl-C.
  * Returns 0 or a negative errno. */
 int staging_open(struct staging *staging, const char *root, const char *beside);
 

@@ -46,6 +46,7 @@ struct side {
 struct capture {
     struct arena arena;
     const char *path;
+    const char *title; /* What messages call it: the path, unless it came out of an archive. */
     struct side host;
     VEC(struct side) devices; /* By number. */
     bool simulated;
@@ -53,9 +54,15 @@ struct capture {
 
 typedef VEC(char *) paths;
 
-/* The captures at or below `root`, in order of name. Returns 0 or a negative errno.
- * `closed` gets "path: cause" for each place that could not be searched. */
-int find_captures(const char *root, paths *found, paths *closed);
+struct search {
+    paths captures; /* In order of name. */
+    paths closed;   /* "<path>: <cause>" for each place that cannot be searched. */
+    paths too_old;  /* Captures in the format from before 2023. */
+};
+
+/* Looks at and below `root`. Returns 0 or a negative errno. */
+int find_captures(const char *root, struct search *search);
+void search_free(struct search *search);
 
 /* The capture that `path` lies within, to be freed, or null. */
 char *capture_around(const char *path);
@@ -63,6 +70,9 @@ char *capture_around(const char *path);
 /* Reads the metadata and lists the slices. What is missing or damaged goes to `findings`. */
 void capture_open(struct capture *capture, const char *path, struct findings *findings);
 void capture_close(struct capture *capture);
+
+/* Removes what the vendor's parser keeps between its steps, and nothing else. */
+void capture_clear(const struct capture *capture);
 
 /* The first stream of a kind, or null. */
 struct stream *side_stream(const struct side *side, const char *kind);

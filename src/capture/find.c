@@ -1,6 +1,7 @@
 /* A capture is known by what it holds, since users rename the directory. */
 #include "base/intern.h"
 #include "base/number.h"
+#include "base/staging.h"
 #include "capture/internal.h"
 
 #include <dirent.h>
@@ -92,7 +93,26 @@ static void drop_aliases(paths *found)
     intern_free(&seen);
 }
 
-int find_captures(const char *root, paths *found, paths *closed)
+/* Its metadata and slices lie in the directory itself. */
+static bool is_job(const char *path)
+{
+    char *real = realpath(path, NULL);
+    bool has_name = real && text_starts(text_of(strrchr(real, '/') + 1), "JOB");
+    free(real);
+    return has_name && (any_entry(path, is_side_content) || any_entry(path, is_slice));
+}
+
+void search_free(struct search *search)
+{
+    paths *lists[] = {&search->captures, &search->closed, &search->too_old};
+    for (size_t i = 0; i < 3; i++) {
+        vec_each (path, lists[i])
+            free(*path);
+        vec_free(lists[i]);
+    }
+}
+
+int find_captures(const char *root, struct search *search)
 {
     DIR *directory = opendir(root);
     if (!directory)
@@ -106,14 +126,20 @@ int find_captures(const char *root, paths *found, paths *closed)
         bool is_closed =
             entry->fts_info == FTS_DNR || (entry->fts_info == FTS_NS && entry->fts_errno == EACCES);
         if (is_closed && strcmp(entry->fts_name, "lost+found") != 0)
-            vec_push(closed, formatted("%s: %s", entry->fts_path, strerror(entry->fts_errno)));
-        if (entry->fts_info != FTS_D || !any_entry(entry->fts_path, is_side))
+            vec_push(&search->closed, formatted("%s: %s", entry->fts_path, strerror(entry->fts_errno)));
+        if (entry->fts_info != FTS_D)
+            continue;
+        bool is_hidden = entry->fts_level > 0 && text_starts(text_of(entry->fts_name), STAGING_PREFIX);
+        bool is_capture = !is_hidden && any_entry(entry->fts_path, is_side);
+        if (!is_hidden && !is_capture && !is_job(entry->fts_path))
             continue;
         fts_set(walk, entry, FTS_SKIP);
-        vec_push(found, formatted("%s", entry->fts_path));
+        paths *list = is_capture ? &search->captures : &search->too_old;
+        if (!is_hidden)
+            vec_push(list, formatted("%s", entry->fts_path));
     }
     fts_close(walk);
-    drop_aliases(found);
+    drop_aliases(&search->captures);
     return 0;
 }
 

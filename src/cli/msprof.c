@@ -6,9 +6,9 @@ static int dispatch(struct options *options)
     switch (options->command) {
     case RUN_APPLICATION:
         return command_run(options);
-    case RUN_EXPORT:
-        options->export.input = options->output;
-        return command_export(&options->export);
+    case READ_CAPTURES:
+        options->reading.input = options->output;
+        return command_read(&options->reading);
     case SHOW_HELP:
         options_print_help(stdout);
         break;

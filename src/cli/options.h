@@ -1,21 +1,17 @@
 /* msprof's command line. */
 #pragma once
 
-#include "cli/export.h"
+#include "cli/reading.h"
 
-#include <stdio.h>
-
-enum { EXIT_USAGE = 2 };
-
-enum command { RUN_APPLICATION, RUN_EXPORT, SHOW_HELP, SHOW_VERSION };
+enum command { RUN_APPLICATION, READ_CAPTURES, SHOW_HELP, SHOW_VERSION };
 
 struct options {
     enum command command;
-    char *output, *dest;
-    const char *simulate;         /* A chip's name; null for a real card. */
-    char **application;           /* Program and arguments, ending with null. */
-    char **split_words;           /* What `application` points to when it came from --application. */
-    struct export_options export; /* All but `input`. */
+    char *output;
+    const char *simulate;           /* A chip's name; null for a real card. */
+    char **application;             /* Program and arguments, ending with null. */
+    char **split_words;             /* What `application` points to when it came from --application. */
+    struct reading_options reading; /* All but `input`. */
 };
 
 /* Says on stderr what is wrong, and returns false. Call options_free() either way. */

@@ -6,15 +6,16 @@
 #include <string.h>
 
 struct exports {
-    struct export_options options;
+    struct reading_options options;
     int status;
 };
 
 static void export_capture(const char *capture, void *context)
 {
     struct exports *exports = context;
-    struct export_options options = exports->options;
+    struct reading_options options = exports->options;
     options.input = capture;
+    options.actions = ACTION_EXPORT;
     /* Where an export of the whole output directory would put it: a run may have many captures. */
     char *dest = NULL;
     if (options.dest && asprintf(&dest, "%s/%s", options.dest, basename(capture)) < 0) {
@@ -23,7 +24,7 @@ static void export_capture(const char *capture, void *context)
         return;
     }
     options.dest = dest;
-    int status = command_export(&options);
+    int status = command_read(&options);
     free(dest);
     if (status)
         exports->status = status;
@@ -31,13 +32,13 @@ static void export_capture(const char *capture, void *context)
 
 int command_run(const struct options *options)
 {
-    struct launch launch;
+    struct launcher launch;
     int status = 1;
     if (!launch_prepare(&launch, options->output, options->simulate) ||
         !launch_run(options->application, &status))
         return status;
 
-    struct exports exports = {.options = options->export};
+    struct exports exports = {.options = options->reading};
     if (!launch_each_capture(&launch, export_capture, &exports))
         fprintf(stderr, "msprof: nothing was captured. Collection starts when %s opens a device.\n",
                 options->application[0]);

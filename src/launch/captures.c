@@ -62,7 +62,7 @@ static bool is_of_run(const char *name, const char *run_tag)
            strcmp(name + length - RUN_TAG_LENGTH, run_tag) == 0;
 }
 
-size_t launch_each_capture(const struct launch *launch, void (*visit)(const char *capture, void *context),
+size_t launch_each_capture(const struct launcher *launch, void (*visit)(const char *capture, void *context),
                            void *context)
 {
     struct dirent **entries = NULL;

@@ -112,7 +112,7 @@ static bool make_directories(const char *directory)
 }
 
 /* ACL and torch_npu take this variable as the sign that msprof is in charge. */
-static bool announce(const struct launch *launch)
+static bool announce(const struct launcher *launch)
 {
     struct draft draft;
     if (draft_open(&draft)) {
@@ -126,7 +126,7 @@ static bool announce(const struct launch *launch)
     return set;
 }
 
-bool launch_prepare(struct launch *launch, const char *output, const char *simulate)
+bool launch_prepare(struct launcher *launch, const char *output, const char *simulate)
 {
     if (!(simulate ? use_simulator(simulate) : has_card()) || !preload_collector())
         return false;

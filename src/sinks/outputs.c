@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 struct writing {
-    struct export *export;
+    struct exporting *export;
     struct staging staging;
     struct text_files text;
     char *db_path, *db_failure;
@@ -20,35 +20,47 @@ struct writing {
 static void write_some(void *context, size_t index, unsigned worker)
 {
     struct writing *w = context;
-    if (w->export->db && index == 0)
+    if (w->export->choice.db && index == 0)
         w->db_failure = write_database(w->export->catalog, w->db_path, &w->db_rows);
     else
-        text_files_write(&w->text, index - w->export->db, worker);
-    if (w->export->db && index == 0 && w->db_failure)
+        text_files_write(&w->text, index - w->export->choice.db, worker);
+    if (w->export->choice.db && index == 0 && w->db_failure)
         w->text.error = -ECANCELED;
 }
 
-static void keep(struct writing *w, const char *scratch, const char *title, uint64_t rows)
+static void keep(struct writing *w, const char *scratch, struct written file)
 {
-    staging_keep(&w->staging, scratch, "%s", title);
-    vec_push(&w->export->files, {title, rows});
+    staging_keep(&w->staging, scratch, "%s", file.name);
+    vec_push(&w->export->files, file);
 }
 
-static void keep_text(struct writing *w, const struct text_file *file)
+static void keep_texts(struct writing *w, bool timelines)
 {
-    struct export *export = w->export;
-    const char *kind = file->table ? file->table->name : "msprof";
-    if (!file->slices.count && file->table && file->table->why_empty)
-        add_absence(export->findings, kind, file->table->why_empty);
-    for (size_t i = 0; i < file->slices.count; i++) {
-        const char *slice = file->slices.count > 1 ? arena_text(&export->arena, "_slice_%zu", i) : "";
-        const char *title = arena_text(&export->arena, REPORT_DIRECTORY "/%s%s_%s.%s", kind, slice,
-                                       export->stamp, file->table ? "csv" : "json");
-        keep(w, file->slices.items[i].path, title, file->slices.items[i].rows);
+    struct exporting *export = w->export;
+    vec_each (file, &w->text.files) {
+        const struct planned_file *plan = file->plan;
+        for (size_t i = 0; timelines == !plan->table && i < file->slices.count; i++) {
+            const char *slice = file->slices.count > 1 ? arena_text(&export->arena, "_slice_%zu", i) : "";
+            const char *title = arena_text(&export->arena, "%s%s_%s.%s", plan->stem, slice, export->stamp,
+                                           plan->kind == TEXT_CSV ? "csv" : "json");
+            keep(w, file->slices.items[i].path,
+                 (struct written){title, file->slices.items[i].rows, timelines});
+        }
     }
 }
 
-static const char *write_failure(struct export *export, const char *cause)
+static void note_absences(const struct writing *w)
+{
+    vec_each (table, &w->export->catalog->reports) {
+        bool is_absent = w->export->choice.text && (*table)->why_empty;
+        vec_each (file, &w->text.files)
+            is_absent &= file->plan->table != *table || !file->slices.count;
+        if (is_absent)
+            add_absence(w->export->findings, (*table)->name, (*table)->why_empty);
+    }
+}
+
+static const char *write_failure(struct exporting *export, const char *cause)
 {
     return arena_text(&export->arena, "cannot write to %s: %s. Choose another place with --dest=DIR",
                       export->root, cause);
@@ -57,23 +69,24 @@ static const char *write_failure(struct export *export, const char *cause)
 /* torch_npu starts to read everything once it sees a CSV file, so those get their names last. */
 static void write_files(struct writing *w)
 {
-    struct export *export = w->export;
-    uint64_t items = export->db ? database_items(export->catalog) : 0;
-    if (export->text)
-        items += text_files_open(&w->text, export->catalog, &w->staging);
+    struct exporting *export = w->export;
+    uint64_t items = export->choice.db ? database_items(export->catalog) : 0;
+    planned_files plan = plan_files(&export->arena, export->catalog, &export->choice, &export->selection);
+    items += text_files_open(&w->text, export->catalog, &plan, &w->staging);
     w->db_path = staging_scratch(&w->staging);
     progress_begin("Writing", items);
-    parallel_for(export->db + w->text.chunks.count, write_some, w);
+    parallel_for(export->choice.db + w->text.chunks.count, write_some, w);
     int error = text_files_finish(&w->text);
     if (w->db_failure || error) {
         export->failure = write_failure(export, w->db_failure ? w->db_failure : strerror(-error));
     } else {
-        if (export->text)
-            keep_text(w, &w->text.files.items[0]);
-        if (export->db)
-            keep(w, w->db_path, arena_text(&export->arena, "msprof_%s.db", export->stamp), w->db_rows);
-        for (size_t i = 1; i < w->text.files.count; i++)
-            keep_text(w, &w->text.files.items[i]);
+        keep_texts(w, true);
+        if (export->choice.db)
+            keep(w, w->db_path,
+                 (struct written){arena_text(&export->arena, "msprof_%s.db", export->stamp), w->db_rows,
+                                  false});
+        keep_texts(w, false);
+        note_absences(w);
     }
     if (export->failure) { /* Makes room for the receipt on a full disk. */
         unlink(w->db_path);
@@ -82,11 +95,14 @@ static void write_files(struct writing *w)
                 unlink(slice->path);
     }
     text_files_free(&w->text);
+    vec_each (file, &plan)
+        vec_free(&file->parts);
+    vec_free(&plan);
     free(w->db_path);
     free(w->db_failure);
 }
 
-static enum outcome outcome_of(const struct export *export)
+static enum outcome outcome_of(const struct exporting *export)
 {
     if (export->failure)
         return OUTCOME_FAILED;
@@ -98,7 +114,7 @@ static enum outcome outcome_of(const struct export *export)
     return kernels ? OUTCOME_COMPLETE : OUTCOME_NO_KERNELS;
 }
 
-void export_write(struct export *export)
+void export_write(struct exporting *export)
 {
     struct writing w = {.export = export};
     int error = staging_open(&w.staging, export->root, REPORT_DIRECTORY);
@@ -124,7 +140,7 @@ void export_write(struct export *export)
     staging_close(&w.staging);
 }
 
-void export_free(struct export *export)
+void export_free(struct exporting *export)
 {
     vec_free(&export->files);
     arena_free(&export->arena);

@@ -2,23 +2,22 @@
 #pragma once
 
 #include "base/staging.h"
-#include "views/catalog.h"
-
-#define REPORT_DIRECTORY "mindstudio_profiler_output"
+#include "sinks/layout.h"
 
 enum outcome { OUTCOME_COMPLETE, OUTCOME_PARTIAL, OUTCOME_NO_KERNELS, OUTCOME_FAILED };
 
 struct written {
     const char *name; /* Relative to the root. */
     uint64_t rows;
+    bool is_timeline;
 };
 
-struct export
-{
+struct exporting {
     /* What is asked for. */
     const struct catalog *catalog;
     const char *root; /* The capture, or what stands for it. */
-    bool text, db;
+    struct output_choice choice;
+    struct selection selection;
     struct findings *findings;
 
     /* What came of it. */
@@ -31,5 +30,5 @@ struct export
     VEC(struct written) files;
 };
 
-void export_write(struct export *export);
-void export_free(struct export *export);
+void export_write(struct exporting *export);
+void export_free(struct exporting *export);

@@ -18,7 +18,7 @@ static json_t *string_of(const char *text)
     return string;
 }
 
-static json_t *receipt_of(const struct export *export)
+static json_t *receipt_of(const struct exporting *export)
 {
     static const char *const outcomes[] = {"complete", "partial", "no_kernels", "failed"};
     const struct profile *profile = export->catalog->profile;
@@ -38,7 +38,7 @@ static json_t *receipt_of(const struct export *export)
     vec_each (note, &export->findings->notes)
         json_array_append_new(notes, string_of(*note));
     return json_pack("{s:i,s:s,s:o,s:s,s:o*,s:b,s:I,s:o,s:o,s:o,s:o}", "version", 1, "stamp", export->stamp,
-                     "capture", string_of(profile->capture->path), "status", outcomes[export->outcome],
+                     "capture", string_of(profile->capture->title), "status", outcomes[export->outcome],
                      "error", export->failure ? string_of(export->failure) : NULL, "simulated",
                      profile->capture->simulated, "kernels", (json_int_t)count_operators(profile), "files",
                      files, "absent", absent, "losses", losses, "notes", notes);
@@ -57,7 +57,7 @@ static int stage_text(struct staging *staging, const char *text, const char *sta
 }
 
 /* Each export keeps its own, and the one without a stamp is the latest. */
-int stage_receipt(const struct export *export, struct staging *staging)
+int stage_receipt(const struct exporting *export, struct staging *staging)
 {
     json_t *receipt = receipt_of(export);
     char *json = json_dumps(receipt, JSON_INDENT(2));

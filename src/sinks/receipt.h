@@ -6,10 +6,17 @@
 #include <stdio.h>
 
 /* Returns 0 or a negative errno. */
-int stage_receipt(const struct export *export, struct staging *staging);
+int stage_receipt(const struct exporting *export, struct staging *staging);
 
 /* Losses and failures go to stderr, the rest to stdout. */
-void print_summary(const struct export *export);
+void print_summary(const struct exporting *export);
+
+/* The same for --parse=on. */
+void print_check(const struct profile *profile, const struct findings *findings, bool is_readable);
+
+/* For other commands' summaries. Without `all`, a long list is cut. */
+void print_heading(const char *action, const struct capture *capture);
+void print_losses(const struct capture *capture, const struct findings *findings, bool all);
 
 /* Adds a newline, and masks control characters: text from a capture must not drive the terminal. */
 void print_line(FILE *stream, const char *format, ...) PRINTF_LIKE(2);

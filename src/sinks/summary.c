@@ -54,49 +54,77 @@ static void print_top_operators(const struct profile *profile)
     vec_free(&totals);
 }
 
-static void print_losses(const struct export *export)
+void print_losses(const struct capture *capture, const struct findings *findings, bool all)
 {
-    const char *program = program_invocation_short_name, *capture = export->catalog->profile->capture->path;
-    size_t count = export->findings->losses.count, shown = export->failure ? count : MIN(count, MOST_LINES);
-    for (const struct loss *loss = export->findings->losses.items;
-         shown && loss < export->findings->losses.items + shown; loss++) {
+    const char *program = program_invocation_short_name;
+    size_t count = findings->losses.count, shown = all ? count : MIN(count, MOST_LINES);
+    fflush(stdout);
+    for (size_t i = 0; i < shown; i++) {
+        const struct loss *loss = &findings->losses.items[i];
         char records[48] = "an unknown number of records";
         if (loss->records != UNKNOWN_COUNT)
-            snprintf(records, sizeof records, "%" PRIu64 " record%s", loss->records,
-                     loss->records == 1 ? "" : "s");
-        print_line(stderr, "%s: %s/%s %s (%s). Effect: %s.", program, capture, loss->file, loss->cause,
+            snprintf(records, sizeof records, "%" PRIu64 " record%s", loss->records, plural(loss->records));
+        print_line(stderr, "%s: %s/%s %s (%s). Effect: %s.", program, capture->title, loss->file, loss->cause,
                    records, loss->effect);
     }
     if (shown < count)
         print_line(stderr, "%s: export_report.json lists all %zu losses.", program, count);
-    if (export->failure)
-        print_line(stderr, "%s: %s was not exported: %s.", program, capture, export->failure);
 }
 
-void print_summary(const struct export *export)
+void print_heading(const char *action, const struct capture *capture)
+{
+    print_line(stdout, "%s %s%s", action, capture->title,
+               capture->simulated ? " (simulated device: the times are modelled, not measured)" : "");
+}
+
+static void print_notes(const struct findings *findings)
+{
+    vec_each (note, &findings->notes)
+        print_line(stdout, "Note: %s", *note);
+}
+
+void print_summary(const struct exporting *export)
 {
     const struct profile *profile = export->catalog->profile;
     const struct findings *findings = export->findings;
-    if (!export->failure) {
-        print_line(stdout, "Exported %s%s", profile->capture->path,
-                   profile->capture->simulated ? " (simulated device: the times are modelled, not measured)"
-                                               : "");
-        print_line(stdout, "Wrote to %s:", export->root);
-        vec_each (file, &export->files)
-            printf("  %-66s %10" PRIu64 " %s%s\n", file->name, file->rows,
-                   text_ends(text_of(file->name), ".json") ? "event" : "row", file->rows == 1 ? "" : "s");
-        printf("  " REPORT_DIRECTORY "/export_report.json\n");
-        print_top_operators(profile);
-        if (findings->absences.count || findings->notes.count || export->has_older)
-            putchar('\n');
-        vec_each (absence, &findings->absences)
-            print_line(stdout, "No %s: %s.", absence->report, absence->reason);
-        vec_each (note, &findings->notes)
-            print_line(stdout, "Note: %s", *note);
-        if (export->has_older)
-            print_line(stdout, "Older exports remain in %s. This one's files end in %s.", export->root,
-                       export->stamp);
+    if (export->failure) {
+        print_losses(profile->capture, findings, true);
+        print_line(stderr, "%s: %s was not exported: %s.", program_invocation_short_name,
+                   profile->capture->title, export->failure);
+        return;
     }
-    fflush(stdout);
-    print_losses(export);
+    print_heading("Exported", profile->capture);
+    print_line(stdout, "Wrote to %s:", export->root);
+    vec_each (file, &export->files)
+        printf("  %-66s %10" PRIu64 " %s%s\n", file->name, file->rows, file->is_timeline ? "event" : "row",
+               plural(file->rows));
+    printf("  " REPORT_DIRECTORY "/export_report.json\n");
+    print_top_operators(profile);
+    if (findings->absences.count || findings->notes.count || export->has_older)
+        putchar('\n');
+    vec_each (absence, &findings->absences)
+        print_line(stdout, "No %s: %s.", absence->report, absence->reason);
+    print_notes(findings);
+    if (export->has_older)
+        print_line(stdout, "Older exports remain in %s. This one's files end in %s.", export->root,
+                   export->stamp);
+    print_losses(profile->capture, findings, false);
+}
+
+void print_check(const struct profile *profile, const struct findings *findings, bool is_readable)
+{
+    print_heading("Checked", profile->capture);
+    printf("  host: %zu API call%s\n", profile->calls.count, plural(profile->calls.count));
+    vec_each (device, &profile->devices)
+        print_line(stdout, "  %s: %s, %zu task%s, %" PRIu64 " of them in op_summary", device->side->name,
+                   device->chip->product, device->tasks.count, plural(device->tasks.count),
+                   device->operators);
+    print_notes(findings);
+    if (is_readable)
+        puts(findings->losses.count ? "Some records are lost. --export=on exports the rest."
+                                    : "It is sound. --export=on exports it.");
+    print_losses(profile->capture, findings, true);
+    if (!is_readable)
+        print_line(stderr, "%s: none of the records of %s can be read.", program_invocation_short_name,
+                   profile->capture->title);
 }

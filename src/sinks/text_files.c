@@ -20,11 +20,11 @@ struct chunk {
 
 DEFINE_SORT(sort_chunks, struct chunk, a->share < b->share)
 
-static uint64_t add_file(struct text_files *text, const struct table *table, const parts *all)
+static uint64_t add_file(struct text_files *text, const struct planned_file *plan)
 {
     size_t first = text->chunks.count;
     uint64_t items = 0;
-    vec_each (part, all) {
+    vec_each (part, &plan->parts) {
         items += part->size;
         for (size_t from = 0; from < part->size; from += CHUNK_ITEMS)
             vec_push(&text->chunks, {text->files.count, text->chunks.count - first, 0, part, from,
@@ -32,17 +32,18 @@ static uint64_t add_file(struct text_files *text, const struct table *table, con
     }
     for (size_t i = first; i < text->chunks.count; i++)
         text->chunks.items[i].share = (double)(i - first) / (double)(text->chunks.count - first);
-    vec_push(&text->files, {.table = table, .fd = -1});
+    vec_push(&text->files, {.plan = plan, .fd = -1});
     return items;
 }
 
-uint64_t text_files_open(struct text_files *text, const struct catalog *catalog, struct staging *staging)
+uint64_t text_files_open(struct text_files *text, const struct catalog *catalog, const planned_files *plan,
+                         struct staging *staging)
 {
     *text = (struct text_files){catalog, staging, find_plain_strings(catalog->profile),
                                 .lock = PTHREAD_MUTEX_INITIALIZER, .turned = PTHREAD_COND_INITIALIZER};
-    uint64_t items = add_file(text, NULL, &catalog->timeline);
-    vec_each (table, &catalog->reports)
-        items += add_file(text, *table, &(*table)->parts);
+    uint64_t items = 0;
+    vec_each (file, plan)
+        items += add_file(text, file);
     /* A file takes one writer at a time, so all files advance together. */
     sort_chunks(text->chunks.items, text->chunks.count, NULL);
     return items;
@@ -59,7 +60,7 @@ static void close_slice(struct text_files *text, struct text_file *file)
 {
     if (file->fd < 0)
         return;
-    if (!file->table)
+    if (file->plan->kind != TEXT_CSV)
         note_error(text, write_whole(file->fd, "]", 1));
     note_error(text, close(file->fd) ? -errno : 0);
     file->fd = -1;
@@ -71,8 +72,8 @@ static void open_slice(struct text_files *text, struct text_file *file)
     vec_push(&file->slices, {.path = staging_scratch(text->staging)});
     file->fd = open(vec_last(&file->slices)->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
     note_error(text, file->fd < 0 ? -errno : 0);
-    if (file->table) {
-        char *header = formatted("%s\n", file->table->columns);
+    if (file->plan->kind == TEXT_CSV) {
+        char *header = formatted("%s\n", file->plan->table->columns);
         note_error(text, write_whole(file->fd, header, strlen(header)));
         free(header);
     }
@@ -80,8 +81,8 @@ static void open_slice(struct text_files *text, struct text_file *file)
 
 static void write_chunk(struct text_files *text, struct text_file *file, struct chunk_text *chunk)
 {
-    uint64_t limit = file->table ? ROWS_PER_CSV : UINT64_MAX;
-    if (!file->table && !file->slices.count && chunk->text.count)
+    uint64_t limit = file->plan->kind == TEXT_CSV ? ROWS_PER_CSV : UINT64_MAX;
+    if (file->plan->kind != TEXT_CSV && !file->slices.count && chunk->text.count)
         chunk->text.items[0] = '[';
     for (size_t row = 0, from = 0; row < chunk->row_ends.count && !text->error;) {
         if (!file->slices.count || vec_last(&file->slices)->rows == limit)
@@ -99,7 +100,9 @@ static void format_chunk(const struct text_files *text, const struct chunk *chun
 {
     struct range range = part_range(text->catalog, chunk->part, chunk->from, chunk->to);
     if (chunk->part->rows) {
-        buffer->row.emit = emit_csv_row;
+        const struct planned_file *plan = text->files.items[chunk->file].plan;
+        buffer->row.emit = plan->kind == TEXT_CSV ? emit_csv_row : emit_json_row;
+        buffer->columns = plan->table->columns;
         buffer->row.count = 0;
         chunk->part->rows(&range, &buffer->row);
     } else {

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/staging.h"
+#include "sinks/layout.h"
 #include "sinks/text_format.h"
 
 #include <pthread.h>
@@ -17,7 +18,7 @@ struct text_slice {
 };
 
 struct text_file {
-    const struct table *table;     /* Null for the timeline. */
+    const struct planned_file *plan;
     VEC(struct text_slice) slices; /* None if there are no rows. */
     int fd;
     size_t turn; /* Of the chunk that is written next. */
@@ -27,7 +28,7 @@ struct text_files {
     const struct catalog *catalog;
     struct staging *staging;
     struct plain_strings strings;
-    VEC(struct text_file) files; /* The timeline first. */
+    VEC(struct text_file) files;
     VEC(struct chunk) chunks;
     struct chunk_text *buffers[MAX_WORKERS];
     pthread_mutex_t lock;
@@ -36,7 +37,8 @@ struct text_files {
 };
 
 /* Returns the number of items. */
-uint64_t text_files_open(struct text_files *text, const struct catalog *catalog, struct staging *staging);
+uint64_t text_files_open(struct text_files *text, const struct catalog *catalog, const planned_files *plan,
+                         struct staging *staging);
 
 /* Call it once for each index below text->chunks.count, starting them in order. */
 void text_files_write(struct text_files *text, size_t index, unsigned worker);

@@ -31,6 +31,7 @@ struct chunk_text {
         struct event event;
     };
     const struct plain_strings *strings;
+    const char *columns;
     bytes text;
     VEC(size_t) row_ends;
     struct time_memo time;
@@ -41,8 +42,9 @@ struct chunk_text {
     } place;
 };
 
-/* For struct row's and struct event's emit. Each event starts with a comma. */
+/* For struct row's and struct event's emit. Each JSON object starts with a comma. */
 void emit_csv_row(struct row *row);
+void emit_json_row(struct row *row);
 void emit_json_event(struct event *event);
 
 /* Copies a string of the profile's, which may be read in words past its end. `out` has 8 bytes to spare. */

@@ -1,4 +1,5 @@
-/* Chrome's trace format. Times are strings, since a reader's doubles would drop their nanoseconds. */
+/* Reports as arrays of objects, and the timeline in Chrome's trace format. Times are strings, since a
+ * reader's doubles would drop their nanoseconds. */
 #include "base/number.h"
 #include "sinks/text_format.h"
 
@@ -99,5 +100,23 @@ void emit_json_event(struct event *event)
     if (event->phase == PHASE_FLOW_END)
         out = PUT(out, ",\"bp\":\"e\"");
     chunk->text.count = PUT(out, "}") - chunk->text.items;
+    vec_push(&chunk->row_ends, chunk->text.count);
+}
+
+void emit_json_row(struct row *row)
+{
+    struct chunk_text *chunk = (struct chunk_text *)row;
+    struct text columns = text_of(chunk->columns);
+    size_t room = text_room(columns.size);
+    for (size_t i = 0; i < row->count; i++)
+        room += cell_room(chunk->strings, &row->cells[i]);
+    vec_reserve(&chunk->text, room);
+    char *out = PUT(chunk->text.items + chunk->text.count, ",{");
+    for (size_t i = 0; i < row->count; i++) {
+        out = put_json_text(PUT(out, "\""), text_cut(&columns, ','));
+        out = PUT(put_value(PUT(out, "\":"), chunk->strings, &row->cells[i]), ",");
+    }
+    out[-1] = '}';
+    chunk->text.count = out - chunk->text.items;
     vec_push(&chunk->row_ends, chunk->text.count);
 }

@@ -1,0 +1,263 @@
+#include "capture/archive.h"
+
+#include "base/file.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "capture/internal.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <locale.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Records pack about twentyfold. */
+enum { MOST_ENTRIES = 4 << 20, MOST_GROWTH = 1000, FREE_BYTES = 64 << 20, BUFFER = 256 << 10 };
+
+/* libarchive brings a dozen libraries with it, whose loading would take longer than a small export. */
+#define LIBRARY "libarchive.so.13"
+/* clang-format off */
+#define CALLS(X) \
+    X(read_new) X(read_support_filter_gzip) X(read_support_filter_zstd) X(read_support_filter_xz) \
+    X(read_support_filter_bzip2) X(read_support_format_tar) X(read_support_format_zip) X(read_open_filename) \
+    X(read_next_header) X(read_data) X(read_free) X(filter_bytes) X(error_string) \
+    X(entry_pathname) X(entry_hardlink) X(entry_filetype) X(entry_size)
+/* clang-format on */
+
+#define DECLARE_CALL(name) __typeof__(archive_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
+static struct {
+    CALLS(DECLARE_CALL)
+} lib;
+
+static bool load_library(void)
+{
+    void *library = dlopen(LIBRARY, RTLD_NOW);
+#define FIND_CALL(name) &&(lib.name = dlsym(library, "archive_" #name))
+    return library CALLS(FIND_CALL);
+}
+
+bool may_be_archive(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+char *archive_stem(const char *path)
+{
+    static const char *const extensions[] = {".gz", ".zst", ".xz", ".bz2", ".tgz", ".zip", ".tar"};
+    size_t size = strlen(path), name = strlen(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        size_t cut = strlen(extensions[i]);
+        if (name > cut + 2 && strncasecmp(path + size - cut, extensions[i], cut) == 0) {
+            size -= cut;
+            name -= cut;
+        }
+    }
+    return formatted("%.*s%s", (int)size, path, size == strlen(path) ? ".export" : "");
+}
+
+/* The entry's place below `directory`, or null if it would leave it or is no part of a capture. Windows'
+ * tools write backslashes. */
+static char *place_of(const char *directory, const char *entry, bool *escapes)
+{
+    bytes path = {0};
+    vec_append(&path, directory, strlen(directory));
+    bool in_capture = false, is_derived = false;
+    for (const char *at = entry; *(at += strspn(at, "/\\")); at += strcspn(at, "/\\")) {
+        struct text part = {at, strcspn(at, "/\\")};
+        *escapes |= text_is(part, "..");
+        is_derived |=
+            text_is(part, "__MACOSX") || text_starts(part, "._") || (in_capture && text_is(part, "sqlite"));
+        if (text_is(part, "."))
+            continue;
+        vec_push(&path, '/');
+        vec_append(&path, part.data, part.size);
+        vec_reserve(&path, 1);
+        path.items[path.count] = '\0';
+        in_capture |=
+            side_number(path.items + path.count - part.size) >= HOST_SIDE || text_starts(part, "JOB");
+    }
+    if (*escapes || is_derived || !in_capture)
+        vec_free(&path);
+    return path.items;
+}
+
+struct unpacking {
+    struct unpacked *result;
+    struct archive *archive;
+    const char *directory;
+    uint64_t allowed; /* Bytes still. */
+    uint64_t read, escaping;
+    char *buffer;
+    bool is_refused;
+};
+
+PRINTF_LIKE(3) static bool stop(struct unpacking *u, bool refuses, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    u->result->fault = formatted_list(format, arguments);
+    va_end(arguments);
+    u->is_refused = refuses;
+    return false;
+}
+
+static bool stop_at_damage(struct unpacking *u)
+{
+    const char *cause = lib.error_string(u->archive);
+    return stop(u, false, "is damaged, and what follows the damage is lost: %s",
+                cause ? cause : "it ends early");
+}
+
+static bool stop_at_bomb(struct unpacking *u)
+{
+    return stop(u, true, "unpacks to more than %d times its size, which no capture does", MOST_GROWTH);
+}
+
+static bool copy_data(struct unpacking *u, int fd)
+{
+    for (ssize_t size; (size = lib.read_data(u->archive, u->buffer, BUFFER));) {
+        if (size < 0)
+            return stop_at_damage(u);
+        if ((uint64_t)size > u->allowed)
+            return stop_at_bomb(u);
+        u->allowed -= size;
+        int error = write_whole(fd, u->buffer, size);
+        if (error)
+            return stop(u, true, "cannot be unpacked in %s: %s. Choose another place with --dest=DIR",
+                        u->result->staging.root, strerror(-error));
+        uint64_t read = lib.filter_bytes(u->archive, -1);
+        progress_add(read - MIN(u->read, read));
+        u->read = read;
+    }
+    return true;
+}
+
+/* No link is ever made to a place that an entry names freely, so no later entry can lead outside. */
+static bool unpack_entry(struct unpacking *u, struct archive_entry *entry)
+{
+    if ((uint64_t)lib.entry_size(entry) > u->allowed)
+        return stop_at_bomb(u);
+    const char *name = lib.entry_pathname(entry), *twin = lib.entry_hardlink(entry);
+    bool escapes = false, goes_on = true;
+    char *path = name && (twin || lib.entry_filetype(entry) == AE_IFREG)
+                     ? place_of(u->directory, name, &escapes)
+                     : NULL;
+    char *twin_path = path && twin ? place_of(u->directory, twin, &escapes) : NULL;
+    u->escaping += escapes;
+    if (!path || escapes) {
+        free(path);
+        return true;
+    }
+    char *parent = formatted("%s", path);
+    make_directories(dirname(parent), 0700);
+    unlink(path);
+    int fd = twin_path && link(twin_path, path) == 0
+                 ? -1
+                 : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd >= 0) {
+        goes_on = copy_data(u, fd);
+        close(fd);
+    } else if (!twin) {
+        goes_on = stop(u, true, "cannot be unpacked in %s: %s: %m", u->result->staging.root, name);
+    }
+    free(parent);
+    free(twin_path);
+    free(path);
+    return goes_on;
+}
+
+static void unpack_all(struct unpacking *u, const char *path)
+{
+    lib.read_support_filter_gzip(u->archive);
+    lib.read_support_filter_zstd(u->archive);
+    lib.read_support_filter_xz(u->archive);
+    lib.read_support_filter_bzip2(u->archive);
+    lib.read_support_format_tar(u->archive);
+    lib.read_support_format_zip(u->archive);
+    if (lib.read_open_filename(u->archive, path, BUFFER) != ARCHIVE_OK) {
+        stop(u, true, "is neither a directory nor a readable tar or zip archive: %s",
+             lib.error_string(u->archive));
+        return;
+    }
+    struct archive_entry *entry = NULL;
+    bool goes_on = true;
+    for (int status, count = 0; goes_on && (status = lib.read_next_header(u->archive, &entry)) != ARCHIVE_EOF;
+         count++) {
+        if (count == MOST_ENTRIES)
+            goes_on = stop(u, true, "has more than %d entries", MOST_ENTRIES);
+        else
+            goes_on =
+                status < ARCHIVE_WARN || status == ARCHIVE_RETRY ? stop_at_damage(u) : unpack_entry(u, entry);
+    }
+    if (goes_on && u->escaping)
+        stop(u, false, "has entries whose names lead out of it, which were left out");
+}
+
+/* Archives usually hold one directory, named like themselves. */
+static char *top_of(const char *directory)
+{
+    struct dirent **names = NULL;
+    int count = scandir(directory, &names, NULL, alphasort);
+    const char *only = NULL;
+    for (int i = 0; count == 3 && i < count; i++)
+        if (strcmp(names[i]->d_name, ".") != 0 && strcmp(names[i]->d_name, "..") != 0)
+            only = names[i]->d_name;
+    bool is_top = only && side_number(only) < HOST_SIDE && !text_starts(text_of(only), "JOB");
+    char *top = is_top ? formatted("%s/%s", directory, only) : formatted("%s", directory);
+    for (int i = 0; i < count; i++)
+        free(names[i]);
+    free(names);
+    return top;
+}
+
+bool archive_unpack(struct unpacked *unpacked, const char *path, const char *place)
+{
+    *unpacked = (struct unpacked){.staging.lock = -1};
+    struct unpacking u = {.result = unpacked};
+    if (!load_library())
+        return stop(&u, true,
+                    "cannot be unpacked without " LIBRARY ": install libarchive, or unpack it yourself");
+    const char *temporary = getenv("TMPDIR");
+    place = place ? place : temporary ? temporary : "/tmp";
+    unpacked->made = access(place, F_OK) != 0 ? formatted("%s", place) : NULL;
+    int error = staging_open(&unpacked->staging, place, ".");
+    if (error)
+        return stop(&u, true, "cannot be unpacked in %s: %s. Choose another place with --dest=DIR", place,
+                    strerror(-error));
+    struct stat status = {0};
+    stat(path, &status);
+    char *directory = staging_scratch(&unpacked->staging);
+    mkdir(directory, 0700);
+    u = (struct unpacking){unpacked, lib.read_new(), directory,
+                           FREE_BYTES + (uint64_t)status.st_size * MOST_GROWTH,
+                           .buffer = resize(NULL, BUFFER, 1)};
+    /* libarchive gives names in the locale's encoding, and none that it cannot convert. */
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
+    progress_begin("Unpacking", status.st_size);
+    unpack_all(&u, path);
+    progress_end();
+    uselocale(before);
+    if (utf8)
+        freelocale(utf8);
+    lib.read_free(u.archive);
+    unpacked->top = top_of(directory);
+    free(u.buffer);
+    free(directory);
+    return !u.is_refused;
+}
+
+void archive_remove(struct unpacked *unpacked)
+{
+    staging_close(&unpacked->staging);
+    if (unpacked->made) /* Only if nothing was written there. */
+        rmdir(unpacked->made);
+    free(unpacked->made);
+    free(unpacked->top);
+    free(unpacked->fault);
+}
