@@ -38,6 +38,7 @@ enum sim_task_kind {
     TASK_PROFILING_ON,
     TASK_PROFILING_OFF,
     TASK_FLIP,
+    TASK_STEP_POINT,
     TASK_KINDS,
 };
 
@@ -57,6 +58,10 @@ struct sim_task {
     uint16_t stream, id, flip;
     bool logged, counted; /* The runtime has switched the task log, or the counters, on. */
     uint64_t earliest_start, earliest_end;
+    struct {
+        uint64_t index, model;
+        uint16_t point;
+    } step; /* Of a TASK_STEP_POINT. */
 };
 
 /* Times are counts of the device's clock. */

@@ -1,5 +1,6 @@
 #include "driver/clock.h"
 #include "driver/model.h"
+#include "driver/step_points.h"
 
 #include <sys/param.h>
 
@@ -13,6 +14,8 @@ struct sim_span cairn_sim_run(const struct sim_task *task)
     uint64_t seen = cairn_sim_now(task->device) + ns_to_ticks(DOORBELL_NS);
     run.span.start = MAX(seen, task->earliest_start);
     run.span.end = MAX(run.span.start + duration, task->earliest_end);
+    if (task->work.kind == TASK_STEP_POINT)
+        log_step_point(task, run.span.start);
     cairn_sim_card()->log_task(task, &run);
     return run.span;
 }

@@ -27,6 +27,9 @@ int32_t rtStreamSynchronizeWithTimeout(void *stream_handle, int32_t timeout_ms);
 int32_t rtGetStreamId(void *stream_handle, int32_t *id);
 int32_t rtStreamWaitEvent(void *stream_handle, void *event_handle);
 
+/* Puts a step point, or a mark, on a stream. */
+int32_t rtProfilerTraceEx(uint64_t index, uint64_t model, uint16_t point, void *stream_handle);
+
 int32_t rtEventCreate(void **event_handle);
 int32_t rtEventDestroy(void *event);
 int32_t rtEventRecord(void *event_handle, void *stream_handle);

@@ -74,6 +74,19 @@ struct PACKED stars_pmu_record {
 
 enum ts_tag { TS_STEP = 10, TS_MEMCPY = 11, TS_TASK_TYPE = 12, TS_FLIP = 14, TS_BLOCKS = 15 };
 
+/* What a TS_STEP record marks. All-reduce and get-next points come in pairs: an even start, then its end. */
+enum step_tag {
+    STEP_MODEL_START,
+    STEP_MODEL_END,
+    STEP_FORWARD_START,
+    STEP_BACKWARD_END,
+    STEP_ITERATION_END,
+    STEP_ALL_REDUCE = 10000,
+    STEP_GET_NEXT = 20000,
+    STEP_START = 60000,
+    STEP_END,
+};
+
 /* ts_track.data: notes of the scheduler's firmware. */
 struct PACKED ts_record {
     uint8_t mode, tag;

@@ -2,6 +2,7 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "model/loading.h"
+#include "model/ts_track.h"
 
 #include <math.h>
 
@@ -36,6 +37,7 @@ static void load_side(void *context, size_t index, unsigned worker)
         return;
     }
     struct device *device = &host->profile->devices.items[index - 1];
+    read_ts_track(device);
     read_task_log(device);
     FOR_SUBJECTS(read_device, host->profile, device);
 }

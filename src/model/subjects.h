@@ -6,6 +6,8 @@
 /* clang-format off */
 #define SUBJECTS(X) \
     X(core_clock) \
+    /* Last: it frees the records that the others take. */ \
+    X(ts_track) \
     /* end */
 /* clang-format on */
 

@@ -6,9 +6,6 @@
 const struct record_kind task_log_kind = {"stars_soc.data", sizeof(struct stars_log_record), STARS_MAGIC,
                                           offsetof(struct stars_head, magic),
                                           "these tasks are missing from every report"};
-static const struct record_kind ts_kind = {"ts_track.data", sizeof(struct ts_record),
-                                           sizeof(struct ts_record), offsetof(struct ts_record, size),
-                                           "wraps of task ids are inferred from the ids"};
 
 struct task_end {
     int64_t time;
@@ -134,32 +131,6 @@ static void pair_ends(struct device *device, const task_ends *ends, const int64_
     drop_unpaired(device, ends->count);
 }
 
-bool records_flips(const struct device *device)
-{
-    enum { FIRST_DRIVER_WITH_FLIPS = 0x072211 };
-    return meta_integer(device->side->info, "drvVersion", 0) >= FIRST_DRIVER_WITH_FLIPS;
-}
-
-static void read_flips(struct device *device)
-{
-    struct reader reader = reader_open(device->side, &ts_kind, &device->findings);
-    uint64_t others = 0;
-    for (const struct ts_record *record; (record = reader_next(&reader));) {
-        int64_t time = epoch_ns(&device->side->clock, record->time);
-        if (record->tag != TS_FLIP || time == BAD_TIME) {
-            others++;
-            continue;
-        }
-        struct task_ids ids = stars_ids(record->flip.stream, record->flip.task, device->expanded_ids, true);
-        vec_push(&device->device_flips, {time, ids.stream, ids.task, record->flip.number,
-                                         record->flip.number == FLIP_STREAM_DESTROYED});
-    }
-    device->has_all_flips = !reader.gaps && side_stream(device->side, ts_kind.name) && records_flips(device);
-    if (others)
-        add_note(&device->findings, "%s: %llu step and copy records in %s are not exported by this release.",
-                 device->side->name, (unsigned long long)others, ts_kind.name);
-}
-
 void read_task_log(struct device *device)
 {
     const struct side *side = device->side;
@@ -209,5 +180,4 @@ void read_task_log(struct device *device)
             add_note(&device->findings,
                      "%s: %llu records of type %zu in %s are not exported by this release.", side->name,
                      (unsigned long long)unknown[func], func, task_log_kind.name);
-    read_flips(device);
 }

@@ -1,0 +1,21 @@
+#include "driver/step_points.h"
+
+#include "driver/channel.h"
+#include "format/device_records.h"
+#include "format/driver_abi.h"
+
+void log_step_point(const struct sim_task *task, uint64_t time)
+{
+    struct channel *channel = channel_acquire(task->device, CHANNEL_TS_TRACK);
+    if (!channel)
+        return;
+    struct ts_record record = {
+        .mode = 1,
+        .tag = TS_STEP,
+        .size = sizeof record,
+        .time = time,
+        .step = {task->step.index, task->step.model, task->stream, task->id, task->step.point},
+    };
+    channel_write(channel, &record, sizeof record);
+    channel_release(channel);
+}
