@@ -5,6 +5,7 @@
 
 #include "driver/card.h"
 #include "driver/core_clock.h"
+#include "driver/sampler.h"
 #include "format/driver_abi.h"
 
 #include <inttypes.h>
@@ -20,19 +21,23 @@ enum {
     TRANSFER_SIZE = 65521, /* A prime, so that transfers end inside records. */
     BUFFER_SIZE = 64 << 20,
     LONGEST_POLL_SECONDS = 5,
+    USUAL_PERIOD_MS = 20,
+    NS_PER_MS = 1000000,
 };
 
 static const struct channel_kind {
     uint32_t id;
     const char *name;
     enum channel_owner owner;
-    size_t config_size;
+    size_t config_size; /* 0 if it takes any settings, or none. */
     void (*on_start)(struct channel *channel, uint32_t device);
+    sampler_fn *on_period;
 } kinds[] = {
-    {CHANNEL_TS_TRACK, "ts_track", OWNER_SCHEDULER, sizeof(struct ts_track_config), NULL},
-    {CHANNEL_STARS_LOG, "stars_soc_log", OWNER_SCHEDULER, sizeof(struct stars_log_config), NULL},
-    {CHANNEL_TASK_PMU, "ffts_profile_task", OWNER_SCHEDULER, sizeof(struct pmu_config), NULL},
-    {CHANNEL_CORE_CLOCK, "lp", OWNER_PERIPHERAL, sizeof(struct core_clock_config), core_clock_log},
+    {CHANNEL_TS_TRACK, "ts_track", OWNER_SCHEDULER, sizeof(struct ts_track_config), .on_start = NULL},
+    {CHANNEL_STARS_LOG, "stars_soc_log", OWNER_SCHEDULER, sizeof(struct stars_log_config), .on_start = NULL},
+    {CHANNEL_TASK_PMU, "ffts_profile_task", OWNER_SCHEDULER, sizeof(struct pmu_config), .on_start = NULL},
+    {CHANNEL_CORE_CLOCK, "lp", OWNER_PERIPHERAL, sizeof(struct core_clock_config),
+     .on_start = core_clock_log},
 };
 
 enum { KIND_COUNT = sizeof kinds / sizeof *kinds, CHANNEL_COUNT = SIM_DEVICE_LIMIT * KIND_COUNT };
@@ -47,6 +52,7 @@ struct channel {
     uint64_t records, lost;
     atomic_bool collecting;
     bool reader_stalled;
+    uint64_t started, period_ns, samples; /* Of a sampler. It started at that count of the device's clock. */
 };
 
 static struct channel channels[CHANNEL_COUNT];
@@ -195,6 +201,37 @@ void channel_write(struct channel *channel, const void *record, size_t size)
     channel->written += size;
 }
 
+static void write_due_samples(struct channel *channel)
+{
+    sampler_fn *on_period = kind_of(channel)->on_period;
+    if (!on_period)
+        return;
+    uint32_t device = (channel - channels) / KIND_COUNT;
+    uint64_t elapsed = cairn_sim_ticks_to_ns(cairn_sim_now(device) - channel->started);
+    while (channel->collecting && (channel->samples + 1) * channel->period_ns <= elapsed) {
+        uint64_t index = channel->samples++, ns = channel->samples * channel->period_ns;
+        on_period(&(struct sim_sample){channel, device, index, channel->period_ns, ns,
+                                       cairn_sim_ticks_to_ns(channel->started) + ns,
+                                       channel->started + ns / 1000 * cairn_sim_chip()->counter_khz / 1000});
+    }
+}
+
+static void run_samplers(void)
+{
+    for (size_t i = 0; i < CHANNEL_COUNT; i++) {
+        const struct channel_kind *kind = kind_of(&channels[i]);
+        if (kind->on_period && channel_acquire(i / KIND_COUNT, kind->id)) {
+            write_due_samples(&channels[i]);
+            channel_release(&channels[i]);
+        }
+    }
+}
+
+void channel_set_period(struct channel *channel, uint64_t ns)
+{
+    channel->period_ns = ns ? ns : (uint64_t)USUAL_PERIOD_MS * NS_PER_MS;
+}
+
 int prof_drv_get_channels(unsigned device, struct channel_list *list)
 {
     if (!card_has_device(device) || !list)
@@ -214,12 +251,18 @@ static int open_channel(struct channel *channel, uint32_t device, const struct c
     const struct channel_kind *kind = kind_of(channel);
     if (channel->buffer)
         return DRIVER_WRONG_STATE;
-    if (!start->config || start->config_size != kind->config_size)
+    if (start->config_size > CHANNEL_CONFIG_LIMIT ||
+        (kind->config_size && (!start->config || start->config_size != kind->config_size)))
         return DRIVER_BAD_VALUE;
     channel->buffer = malloc(BUFFER_SIZE);
     if (!channel->buffer)
         return DRIVER_NO_MEMORY;
-    memcpy(channel->config, start->config, start->config_size);
+    memset(channel->config, 0, sizeof channel->config);
+    if (start->config)
+        memcpy(channel->config, start->config, start->config_size);
+    channel->started = cairn_sim_now(device);
+    channel->samples = 0;
+    channel_set_period(channel, (uint64_t)start->period_ms * NS_PER_MS);
     channel->records = channel->lost = 0;
     channel->collecting = true;
     count_open(channel, 1);
@@ -246,6 +289,7 @@ int prof_stop(unsigned device, unsigned channel_id)
     struct channel *channel = channel_acquire(device, channel_id);
     if (!channel)
         return DRIVER_WRONG_STATE;
+    write_due_samples(channel);
     channel->collecting = false;
     transfer_up_to(channel, channel->written);
     wait_for_reader(channel, 0);
@@ -303,6 +347,7 @@ int halProfDataFlush(unsigned device, unsigned channel_id, unsigned *pending)
     struct channel *channel = channel_acquire(device, channel_id);
     if (!channel)
         return DRIVER_STOPPED;
+    write_due_samples(channel);
     transfer_up_to(channel, channel->written);
     *pending = (unsigned)(channel->written - channel->read);
     channel_release(channel);
@@ -327,6 +372,7 @@ int prof_channel_poll(struct channel_ready *ready, int capacity, int seconds)
         return DRIVER_ERROR;
     if (seconds < 1 || seconds > LONGEST_POLL_SECONDS)
         seconds = LONGEST_POLL_SECONDS;
+    run_samplers();
     struct timespec deadline = seconds_from_now(seconds);
     pthread_mutex_lock(&queue.lock);
     int result = 0;

@@ -16,4 +16,7 @@ const void *channel_config(const struct channel *channel);
 /* How many records it has been given since its start. */
 uint64_t channel_record_count(const struct channel *channel);
 
+/* A sampler has the period that it was started with, unless its on_start finds another in its settings. */
+void channel_set_period(struct channel *channel, uint64_t ns);
+
 void channel_write(struct channel *channel, const void *record, size_t size);

@@ -1,0 +1,134 @@
+#include "model/series.h"
+
+#include "base/number.h"
+#include "base/sort.h"
+
+#include <math.h>
+
+static const int64_t year_ns = INT64_C(366) * 86400 * 1000000000;
+
+double *series_add(struct series *series, int64_t time, uint32_t key)
+{
+    series->items = vec_grown(series->items, &series->room, series->count + 1, sample_size(series));
+    struct sample *sample = memset(series_at(series, series->count++), 0, sample_size(series));
+    sample->time = time;
+    sample->key = key;
+    return sample->values;
+}
+
+struct rank {
+    int64_t by;
+    size_t index;
+};
+
+DEFINE_SORT(sort_ranks, struct rank, a->by < b->by)
+
+static int64_t rank_of(const struct series *series, size_t index, bool by_key)
+{
+    return by_key ? series_at(series, index)->key : series_at(series, index)->time;
+}
+
+static void sort(struct series *series, bool by_key)
+{
+    size_t sorted = 1;
+    while (sorted < series->count && rank_of(series, sorted - 1, by_key) <= rank_of(series, sorted, by_key))
+        sorted++;
+    if (sorted >= series->count)
+        return;
+    struct rank *ranks = resize(NULL, series->count, sizeof *ranks);
+    for (size_t i = 0; i < series->count; i++)
+        ranks[i] = (struct rank){rank_of(series, i, by_key), i};
+    sort_ranks(ranks, series->count, NULL);
+    size_t size = sample_size(series);
+    char *items = resize(NULL, series->count, size);
+    for (size_t i = 0; i < series->count; i++)
+        memcpy(items + i * size, series_at(series, ranks[i].index), size);
+    free(ranks);
+    free(series->items);
+    series->items = items;
+    series->room = series->count;
+}
+
+void series_sort_by_time(struct series *series)
+{
+    sort(series, false);
+}
+
+void series_sort_by_key(struct series *series)
+{
+    sort(series, true);
+}
+
+size_t series_key_end(const struct series *series, size_t from)
+{
+    size_t to = from;
+    while (to < series->count && series_at(series, to)->key == series_at(series, from)->key)
+        to++;
+    return to;
+}
+
+struct summary series_summary(const struct series *series, size_t from, size_t to, uint32_t value)
+{
+    struct summary summary = {.least = NAN, .most = NAN};
+    series_each_of (sample, series, from, to) {
+        double number = sample->values[value];
+        if (isnan(number))
+            continue;
+        summary.least = summary.count ? MIN(summary.least, number) : number;
+        summary.most = summary.count ? MAX(summary.most, number) : number;
+        summary.sum += number;
+        summary.count++;
+    }
+    summary.mean = summary.count ? summary.sum / (double)summary.count : NAN;
+    return summary;
+}
+
+void series_free(struct series *series)
+{
+    vec_free(series);
+}
+
+bool has_sampler_clock(const struct side *side)
+{
+    return strcmp(meta_text(side->info, "version"), "2.0") == 0;
+}
+
+int64_t monotonic_time(const struct side *side, uint64_t ns)
+{
+    __int128 time = (__int128)side->monotonic_origin + ns;
+    return time > side->begin - year_ns && time - year_ns < side->begin ? (int64_t)time : BAD_TIME;
+}
+
+int64_t time_since_start(const struct side *side, uint64_t us)
+{
+    return us < year_ns / 1000 ? side->clock.anchor_ns + (int64_t)us * 1000 : BAD_TIME;
+}
+
+static bool is_blank(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r' || c == '\0';
+}
+
+struct text next_word(struct text *rest)
+{
+    size_t from = 0;
+    while (from < rest->size && is_blank(rest->data[from]))
+        from++;
+    size_t to = from;
+    while (to < rest->size && !is_blank(rest->data[to]))
+        to++;
+    if (!to)
+        return *rest;
+    struct text word = {rest->data + from, to - from};
+    *rest = (struct text){rest->data + to, rest->size - to};
+    return word;
+}
+
+size_t next_numbers(struct text *rest, uint64_t *numbers, size_t room)
+{
+    size_t count = 0;
+    for (struct text after = *rest; count < room && parse_unsigned(next_word(&after), &numbers[count]);
+         count++)
+        *rest = after;
+    return count;
+}
