@@ -46,6 +46,10 @@ static void close_slice(struct reader *r)
     r->junk = 0;
     size_t rest = r->filled - r->checked;
     uint64_t records = records_in(r, slice->declared - slice->size + rest);
+    /* An editor may drop the line break that ends every text stream. */
+    if (r->kind->size == 1 && slice->size && slice->size + 1 == slice->declared &&
+        slice == vec_last(&r->stream->slices))
+        return;
     if (!slice->present)
         lose(r, slice->number, slice->declared ? records : UNKNOWN_COUNT, "is missing");
     else if (slice->size < slice->declared)

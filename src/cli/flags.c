@@ -70,9 +70,9 @@ static const char *take_value(const struct flag *flag, char **argv)
     char *value = optarg;
     if (value && value == argv[optind - 1] && strncmp(value, "--", 2) == 0)
         return NULL; /* That is the next option. */
-    if (!value && flag->implied && argv[optind] && is_among(argv[optind], flag->value))
+    if (!value && flag->value && flag->implied && argv[optind] && is_among(argv[optind], flag->value))
         value = argv[optind++];
-    if (value && flag->is_choice && is_among(value, flag->value))
+    if (value && flag->value && flag->is_choice && is_among(value, flag->value))
         for (char *letter = value; *letter; letter++)
             *letter = (char)tolower((unsigned char)*letter);
     return value ? value : flag->implied;
@@ -94,7 +94,7 @@ static bool read_known(const slots *all, const struct option *known, int help, i
         const char *value = code == ':' ? NULL : take_value(flag, argv);
         if (flag->value && (!value || !*value))
             return refuse("--%s needs a value: --%s=%s", flag->name, flag->name, flag->value);
-        if (flag->is_choice && value && !is_among(value, flag->value))
+        if (flag->value && flag->is_choice && !is_among(value, flag->value))
             return refuse("--%s=%s is not valid; the choices are %s", flag->name, value, flag->value);
         *slot->given = value ? value : "";
     }

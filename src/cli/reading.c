@@ -24,6 +24,7 @@ struct tally {
 /* `input` is where the captures are, and `shown` what the user calls that place. */
 struct source {
     const char *input, *shown, *dest;
+    const char *fault; /* Of the archive that they came out of. */
 };
 
 /* Captures keep the places that they have below the input. */
@@ -43,6 +44,9 @@ static void run_jobs(const struct reading_options *options, const struct source 
         struct job job = {options, .root = root};
         capture_open(&job.capture, path, &job.findings);
         job.capture.title = title;
+        if (source->fault)
+            add_loss(&job.findings, ".", UNKNOWN_COUNT, "files of the capture may be missing",
+                     "came out of %s, which %s", source->shown, source->fault);
         enum job_result result = jobs[i].run(&job);
         if (result == JOB_DONE && options->clear && strcmp(root, path) == 0)
             capture_clear(&job.capture);
@@ -109,11 +113,11 @@ static int read_archive(const struct reading_options *options)
     int status = 1;
     if (archive_unpack(&unpacked, options->input, writes ? source.dest : NULL)) {
         source.input = unpacked.top;
+        source.fault = unpacked.fault;
         status = read_source(options, &source);
     }
-    if (unpacked.fault)
+    if (unpacked.fault && status)
         print_line(stderr, "msprof: %s %s.", options->input, unpacked.fault);
-    status |= unpacked.fault && options->strict;
     archive_remove(&unpacked);
     free(stem);
     return status;
@@ -126,5 +130,5 @@ int command_read(const struct reading_options *options)
     if (may_be_archive(options->input))
         return read_archive(options);
     return read_source(options, &(struct source){options->input, options->input,
-                                                 options->dest ? options->dest : options->input});
+                                                 options->dest ? options->dest : options->input, NULL});
 }

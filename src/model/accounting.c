@@ -33,7 +33,7 @@ static void account_for_runs(const struct profile *profile, struct device *devic
                  "lacks the launch of these kernels, which the device ran");
     if (before_collection)
         add_note(&device->findings,
-                 "%s: %" PRIu64 " kernels have no name, because they were launched before collection began.",
+                 "%s: kernels launched before collection began have no name (%" PRIu64 " in all).",
                  device->side->name, before_collection);
 }
 
@@ -49,7 +49,8 @@ static void account_for_launches(const struct profile *profile, struct device *d
         unpaired -= device->unfinished;
         if (tally->left_queued || device->unfinished)
             add_note(&device->findings,
-                     "%s: %" PRIu64 " tasks had not finished when collection ended, and are in no report. "
+                     "%s: tasks that had not finished when collection ended are in no report (%" PRIu64
+                     " in all). "
                      "A kernel may have hung or faulted: see the program's log.",
                      device->side->name, MAX(tally->left_queued, device->unfinished));
     }

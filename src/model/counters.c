@@ -242,7 +242,7 @@ void attach_counters(const struct profile *profile, struct device *device, const
     free(file);
     if (unsound)
         add_note(&device->findings,
-                 "%s: %llu tasks have impossible or overflowed cycle counts or counters. They are given as "
+                 "%s: impossible or overflowed cycles or counters in %llu of its tasks. They are given as "
                  "read, and what "
                  "derives from them is N/A.",
                  side->name, (unsigned long long)unsound);
