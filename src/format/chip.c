@@ -32,6 +32,19 @@ static const struct event_group groups_310b[] = {
     {0},
 };
 
+static const struct event_group groups_hwts[] = {COMMON_GROUPS, MEMORY_UB, {0}};
+
+static const struct event_group groups_950[] = {
+    {"ArithmeticUtilization", 2, {0x323, 0x324}},
+    {"PipeUtilization", 9, {0x501, 0x301, 0x1, 0x701, 0x202, 0x203, 0x34, 0x35, 0x714}},
+    {"Memory", 8, {0x422, 0x423, 0x56f, 0x571, 0x570, 0x572, 0x707, 0x709}},
+    {"MemoryL0", 7, {0x304, 0x703, 0x306, 0x705, 0x712, 0x30a, 0x308}},
+    {"ResourceConflictRatio", 4, {0x540, 0x556, 0x502, 0x528}},
+    {"MemoryUB", 7, {0x3, 0x5, 0x70c, 0x206, 0x204, 0x571, 0x572}},
+    {"L2Cache", 6, {0x424, 0x425, 0x426, 0x42a, 0x42b, 0x42c}},
+    {0},
+};
+
 static const char *const blank_310b[] = {
     "vec_time",
     "vec_ratio",
@@ -48,7 +61,46 @@ static const char *const blank_310b[] = {
     NULL,
 };
 
+/* clang-format off */
+#define BEFORE_STARS \
+    .counters = 8, .groups = groups_hwts, .default_group = "PipeUtilization", .style = STYLE_OLDER, \
+    .task_log_channel = 45, .task_pmu_channel = 43
+#define LIKE_310P BEFORE_STARS, .counter_khz = 38400, .dialect = DIALECT_HWTS, .metrics = metrics_910b
+#define LIKE_310B \
+    .counter_khz = 48000, .counters = 8, .groups = groups_310b, .default_group = "PipelineExecuteUtilization", \
+    .metrics = metrics_310b, .style = STYLE_OLDER, .task_log_channel = 50, .task_pmu_channel = 53
+#define LIKE_950 \
+    .counter_khz = 1000000, .dialect = DIALECT_WIDE_STARS, .counters = 10, .split_cores = true, \
+    .groups = groups_950, .default_group = "PipeUtilization", .metrics = metrics_910b, \
+    .task_log_channel = 50, .task_pmu_channel = 53, .core_clock_stream = "lpmFreqConv", .aicpu_with_task_time = true
+/* clang-format on */
+
+/* The vendor has no product name for some platforms, and its database calls them UNKNOWN. */
 static const struct chip chips[] = {
+    {
+        .platform = 0,
+        .product = "Ascend310",
+        BEFORE_STARS,
+        .counter_khz = 19200,
+        .dialect = DIALECT_TIMELINE,
+        .metrics = metrics_910b,
+    },
+    {
+        .platform = 1,
+        .product = "Ascend910A",
+        BEFORE_STARS,
+        .counter_khz = 100000,
+        .dialect = DIALECT_HWTS,
+        .metrics = metrics_910b,
+    },
+    {.platform = 2, .product = "UNKNOWN", LIKE_310P},
+    {.platform = 3, .product = "UNKNOWN", LIKE_310P},
+    {
+        .platform = 4,
+        .product = "Ascend310P",
+        LIKE_310P,
+        .core_clock_stream = "lpmFreqConv",
+    },
     {
         .platform = 5,
         .product = "Ascend910B",
@@ -66,17 +118,18 @@ static const struct chip chips[] = {
     {
         .platform = 7,
         .product = "Ascend310B",
-        .counter_khz = 48000,
-        .counters = 8,
-        .groups = groups_310b,
-        .default_group = "PipelineExecuteUtilization",
-        .metrics = metrics_310b,
+        LIKE_310B,
         .blank_metrics = blank_310b,
-        .style = STYLE_OLDER,
-        .task_log_channel = 50,
-        .task_pmu_channel = 53,
         .core_clock_stream = "lpmFreqConv",
     },
+    {.platform = 8, .product = "UNKNOWN", LIKE_310B, .blank_metrics = blank_310b},
+    {.platform = 11, .product = "UNKNOWN", LIKE_310B, .blank_metrics = blank_310b},
+    {
+        .platform = 15,
+        .product = "Ascend950",
+        LIKE_950,
+    },
+    {.platform = 16, .product = "UNKNOWN", LIKE_950},
 };
 
 const struct chip *chip_find(int platform)

@@ -17,12 +17,21 @@ struct event_group {
 /* The vendor has two exporters, whose reports differ in small ways. A chip's users know one of them. */
 enum report_style { STYLE_NEWER, STYLE_OLDER };
 
+/* How the scheduler writes down tasks and their counters. */
+enum task_dialect {
+    DIALECT_STARS,      /* stars_soc and ffts_profile. */
+    DIALECT_WIDE_STARS, /* The same files, with 32-bit task ids and ten counters. */
+    DIALECT_HWTS,       /* hwts and aicore. */
+    DIALECT_TIMELINE,   /* Both are records of ts_track. */
+};
+
 struct metric_group;
 
 struct chip {
     int platform;         /* info.json's platform_version, and the driver's chip id. */
     const char *product;  /* As in the database's NPU_INFO. */
     uint32_t counter_khz; /* Of the device clock, where the driver gives none. */
+    enum task_dialect dialect;
     uint8_t counters;
     bool split_cores; /* Cube and vector cores count apart, giving aic_ and aiv_ columns. */
 

@@ -1,5 +1,6 @@
 /* What is left when launches and runs are joined tells of records that are gone, even where no file does. */
 #include "format/device_records.h"
+#include "model/dialect.h"
 #include "model/loading.h"
 
 #include <inttypes.h>
@@ -27,7 +28,7 @@ static void account_for_runs(const struct profile *profile, struct device *devic
         device->tasks.items[kept++] = *task;
     }
     device->tasks.count = kept;
-    lose_records(device->side, &task_log_kind, &device->findings, 2 * doubtful,
+    lose_records(device->side, &dialect_of(device->chip)->log, &device->findings, 2 * doubtful,
                  "has starts and ends that may be those of two tasks, with the records between them gone");
     lose_records(&profile->capture->host, &track_kind, &device->findings, nameless,
                  "lacks the launch of these kernels, which the device ran");
@@ -54,9 +55,9 @@ static void account_for_launches(const struct profile *profile, struct device *d
                      "A kernel may have hung or faulted: see the program's log.",
                      device->side->name, MAX(tally->left_queued, device->unfinished));
     }
-    lose_records(device->side, &task_log_kind, &device->findings, unpaired,
+    lose_records(device->side, &dialect_of(device->chip)->log, &device->findings, unpaired,
                  "has only the start or only the end of these tasks");
-    lose_records(device->side, &task_log_kind, &device->findings,
+    lose_records(device->side, &dialect_of(device->chip)->log, &device->findings,
                  never_ran - MIN(never_ran, tally->duplicates),
                  "lacks these kernels, which the host launched");
 }

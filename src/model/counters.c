@@ -2,20 +2,8 @@
 
 #include "base/number.h"
 #include "base/sort.h"
-#include "format/device_records.h"
+#include "model/dialect.h"
 #include "model/loading.h"
-
-static const struct record_kind counter_kind = {"ffts_profile.data", sizeof(struct stars_pmu_record),
-                                                STARS_MAGIC, offsetof(struct stars_head, magic),
-                                                "these tasks have N/A for their metrics"};
-
-static enum core_kind main_core(const struct device *device, const struct stars_pmu_record *record)
-{
-    bool is_cube = record->ffts_type == FFTS_CUBE ||
-                   (record->ffts_type == FFTS_PLUS &&
-                    (record->subtype == SUBTYPE_AIC || record->subtype == SUBTYPE_MIX_AIC));
-    return is_cube || !device->chip->split_cores ? CORE_CUBE : CORE_VECTOR;
-}
 
 /* Marks counts that all cores together could not reach in the task's time, with a wide margin. */
 static uint32_t find_unsound(const struct device *device, const struct task *task,
@@ -25,16 +13,16 @@ static uint32_t find_unsound(const struct device *device, const struct task *tas
     double most =
         ((double)(task->end - task->start) / 1000 + 100) * MAX(device->rated_mhz, 2000) * cores * 16;
     uint32_t unsound = (double)counts->cycles > most ? UNSOUND_CYCLES : 0;
-    for (size_t i = 0; i < STARS_COUNTERS; i++)
+    for (size_t i = 0; i < MAX_COUNTERS; i++)
         unsound |= ((double)counts->counters[i] > most) << i;
     return unsound;
 }
 
-static void decode(const struct device *device, const struct task *task,
-                   const struct stars_pmu_record *record, struct core_counts *counts)
+static void decode(const struct device *device, const struct task *task, const struct counter_entry *record,
+                   struct core_counts *counts)
 {
     counts->cycles = record->cycles;
-    for (size_t i = 0; i < device->metrics[main_core(device, record)].counters; i++)
+    for (size_t i = 0; i < device->metrics[record->core].counters; i++)
         counts->counters[i] = record->counters[i];
     counts->unsound = record->overflow ? UINT32_MAX : find_unsound(device, task, counts);
 }
@@ -53,14 +41,15 @@ bool task_counts(const struct profile *profile, const struct device *device, con
 {
     if (!task->counters_at || !device->counter_stream)
         return false;
-    const struct stars_pmu_record *record = cached_record(cache, task->counters_at - 1);
+    struct counter_entry entry;
+    dialect_of(device->chip)->decode_counters(device, cached_record(cache, task->counters_at - 1), &entry);
     const struct work *work = task_work(profile, device, task);
-    enum core_kind first = main_core(device, record), second = !first;
+    enum core_kind first = entry.core, second = !first;
     counts[first] = counts[second] = (struct core_counts){.rated_mhz = device->rated_mhz};
     counts[second].is_idle = true;
-    decode(device, task, record, &counts[first]);
-    double mhz = work->blocks ? clock_at(device, epoch_ns(&device->side->clock, record->end)) : 0;
-    counts[first].core_time_us = core_time_us(record->cycles, mhz, work->blocks, device->cores[first]);
+    decode(device, task, &entry, &counts[first]);
+    double mhz = work->blocks ? clock_at(device, epoch_ns(&device->side->clock, entry.end)) : 0;
+    counts[first].core_time_us = core_time_us(entry.cycles, mhz, work->blocks, device->cores[first]);
     uint32_t sum_at = device->block_sum_of ? device->block_sum_of[task - device->tasks.items] : 0;
     if (sum_at) {
         const struct block_sum *sum = &device->block_sums.items[sum_at - 1];
@@ -109,10 +98,10 @@ struct moment {
 DEFINE_SEARCH(started_by, uint32_t, struct moment, key.tasks[*item].start <= key.time)
 
 /* The run with the record's ids during which it ended. */
-static struct task *find_task(const struct attaching *a, const struct stars_pmu_record *record)
+static struct task *find_task(const struct attaching *a, const struct counter_entry *record)
 {
     enum { NEAR = 4 };
-    struct task_ids ids = stars_head_ids(&record->head, a->device->expanded_ids);
+    struct task_ids ids = record->ids;
     if (ids.stream >= a->tasks->streams)
         return NULL;
     const uint32_t *order = a->tasks->order + a->tasks->first[ids.stream];
@@ -122,7 +111,7 @@ static struct task *find_task(const struct attaching *a, const struct stars_pmu_
     if (found == from + NEAR || (from && end.tasks[order[from - 1]].start > end.time))
         found = started_by(order, count, end);
     a->hints[ids.stream] = found;
-    uint16_t context = record->ffts_type == FFTS_PLUS ? record->context : NO_CONTEXT;
+    uint16_t context = record->context;
     int64_t start = epoch_ns(&a->device->side->clock, record->start);
     for (size_t others = 0; found-- && others < NEAR;) {
         struct task *task = &a->device->tasks.items[order[found]];
@@ -133,12 +122,11 @@ static struct task *find_task(const struct attaching *a, const struct stars_pmu_
     return NULL;
 }
 
-static void add_block(const struct attaching *a, const struct task *task,
-                      const struct stars_pmu_record *record)
+static void add_block(const struct attaching *a, const struct task *task, const struct counter_entry *record)
 {
     struct device *device = a->device;
     uint32_t wanted = task_work(a->profile, device, task)->mix_blocks;
-    bool is_second_core = record->on_vector == (task->device_type != SUBTYPE_MIX_AIV);
+    bool is_second_core = (record->core == CORE_VECTOR) == (task->device_type != SUBTYPE_MIX_AIV);
     if (!wanted || !is_second_core || !device->chip->split_cores)
         return;
     if (!device->block_sum_of)
@@ -153,7 +141,7 @@ static void add_block(const struct attaching *a, const struct task *task,
         return;
     sum->blocks++;
     sum->cycles += record->cycles;
-    for (size_t i = 0; i < STARS_COUNTERS; i++)
+    for (size_t i = 0; i < MAX_COUNTERS; i++)
         sum->counters[i] += record->counters[i];
 }
 
@@ -175,7 +163,7 @@ void drop_other_metrics(struct profile *profile)
         /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*) */
         if (!device->counter_stream || memcmp(device->metrics, first->metrics, sizeof first->metrics) == 0)
             continue;
-        lose_records(device->side, &counter_kind, &device->findings, UNKNOWN_COUNT,
+        lose_records(device->side, &dialect_of(device->chip)->counters, &device->findings, UNKNOWN_COUNT,
                      "counts other events than the first device, and a report has one set of columns");
         device->counter_stream = NULL;
     }
@@ -207,6 +195,7 @@ static uint64_t count_uncounted(const struct profile *profile, const struct devi
 void attach_counters(const struct profile *profile, struct device *device, const struct by_stream *tasks)
 {
     const struct side *side = device->side;
+    const struct dialect *dialect = dialect_of(device->chip);
     if (!was_asked_for(side))
         return;
     device->rounds_core_time = device->chip->style == STYLE_OLDER ||
@@ -216,27 +205,29 @@ void attach_counters(const struct profile *profile, struct device *device, const
         bind_core(device, CORE_VECTOR);
     struct attaching a = {profile, device, tasks, zeroed(tasks->streams, sizeof(uint32_t))};
     uint64_t orphans = 0, unsound = 0;
-    struct reader reader = reader_open(side, &counter_kind, &device->findings);
-    for (const struct stars_pmu_record *record; (record = reader_next(&reader));) {
-        bool is_block = record->head.func == STARS_BLOCK_PMU;
-        struct task *task = is_block || record->head.func == STARS_TASK_PMU ? find_task(&a, record) : NULL;
+    struct reader reader = reader_open(side, &dialect->counters, &device->findings);
+    for (const void *record; (record = reader_next(&reader));) {
+        struct counter_entry entry;
+        dialect->decode_counters(device, record, &entry);
+        bool is_block = entry.what == COUNTED_BLOCK;
+        struct task *task = entry.what == COUNTED_UNKNOWN ? NULL : find_task(&a, &entry);
         if (is_block && task) {
-            add_block(&a, task, record);
+            add_block(&a, task, &entry);
         } else if (task && !task->counters_at &&
                    (!device->counter_stream || reader.stream == device->counter_stream)) {
             device->counter_stream = reader.stream;
             task->counters_at = reader_offset(&reader) + 1;
             struct core_counts counts = {0};
-            decode(device, task, record, &counts);
+            decode(device, task, &entry, &counts);
             unsound += counts.unsound != 0;
         } else {
             orphans += !is_block;
         }
     }
     free(a.hints);
-    lose_records(side, &counter_kind, &device->findings, count_uncounted(profile, device),
+    lose_records(side, &dialect->counters, &device->findings, count_uncounted(profile, device),
                  "lacks the counters of these kernels, whose other runs have them");
-    char *file = formatted("%s/data/%s.%d", side->name, counter_kind.name, device->id);
+    char *file = formatted("%s/data/%s.%d", side->name, dialect->counters.name, device->id);
     add_loss(&device->findings, file, orphans, "these counters are in no report",
              "has counters of tasks that the task log lacks");
     free(file);
@@ -246,7 +237,7 @@ void attach_counters(const struct profile *profile, struct device *device, const
                  "read, and what "
                  "derives from them is N/A.",
                  side->name, (unsigned long long)unsound);
-    if (!side_stream(side, counter_kind.name) && device->tasks.count)
+    if (!side_stream(side, dialect->counters.name) && device->tasks.count)
         add_note(&device->findings,
                  "%s: AI Core metrics were asked for and none came. Either no kernel used an AI Core, or the "
                  "program called aclrtSetDevice before aclInit.",

@@ -115,7 +115,6 @@ void read_launches(struct host_loading *host);
 /* task_log.c: these use nothing of the host's, and run beside it. */
 bool read_id_encoding(const struct capture *capture, bool *expanded, struct findings *findings);
 bool guess_id_encoding(const struct side *side);
-extern const struct record_kind task_log_kind;
 void read_task_log(struct device *device);
 bool records_flips(const struct device *device);
 

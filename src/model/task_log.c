@@ -1,11 +1,7 @@
 /* The device's record of when each task started and ended. */
 #include "base/sort.h"
-#include "format/device_records.h"
+#include "model/dialect.h"
 #include "model/loading.h"
-
-const struct record_kind task_log_kind = {"stars_soc.data", sizeof(struct stars_log_record), STARS_MAGIC,
-                                          offsetof(struct stars_head, magic),
-                                          "these tasks are missing from every report"};
 
 struct task_end {
     int64_t time;
@@ -33,8 +29,10 @@ bool read_id_encoding(const struct capture *capture, bool *expanded, struct find
  * 4,096 of every 16,384 tasks. */
 bool guess_id_encoding(const struct side *side)
 {
+    if (side->chip->dialect != DIALECT_STARS)
+        return false;
     struct findings ignored = {0};
-    struct reader reader = reader_open(side, &task_log_kind, &ignored);
+    struct reader reader = reader_open(side, &stars_dialect.log, &ignored);
     bool expanded = false;
     const struct stars_log_record *record = NULL;
     for (size_t seen = 0; !expanded && seen < 4 * 16384 && (record = reader_next(&reader)); seen++)
@@ -134,37 +132,38 @@ static void pair_ends(struct device *device, const task_ends *ends, const int64_
 void read_task_log(struct device *device)
 {
     const struct side *side = device->side;
+    const struct dialect *dialect = dialect_of(device->chip);
     task_ends ends = {0};
     VEC(int64_t) gap_times = {0};
-    vec_reserve(&device->tasks, most_records(side, &task_log_kind) / 2 + 64);
-    vec_reserve(&ends, most_records(side, &task_log_kind) / 2 + 64);
-    uint64_t impossible = 0, unknown[64] = {0};
+    vec_reserve(&device->tasks, most_records(side, &dialect->log) / 2 + 64);
+    vec_reserve(&ends, most_records(side, &dialect->log) / 2 + 64);
+    uint64_t impossible = 0, unknown[256] = {0};
     int64_t latest = INT64_MIN;
-    struct reader reader = reader_open(side, &task_log_kind, &device->findings);
-    for (const struct stars_log_record *record;;) {
+    struct reader reader = reader_open(side, &dialect->log, &device->findings);
+    for (const void *record;;) {
         record = reader_next(&reader);
         while (gap_times.count < reader.gaps)
             vec_push(&gap_times, latest);
         if (!record)
             break;
-        unsigned func = record->head.func;
-        bool is_context = func == STARS_CONTEXT_START || func == STARS_CONTEXT_END;
-        int64_t time = epoch_ns(&side->clock, record->time);
-        struct task_ids ids = stars_head_ids(&record->head, device->expanded_ids);
-        uint16_t context = is_context ? record->context : NO_CONTEXT;
-        if (!is_context && func > STARS_TASK_END)
-            unknown[func]++;
-        else if (time == BAD_TIME)
+        struct log_entry entry;
+        dialect->decode_log(device, record, &entry);
+        if (entry.what == LOG_IGNORED || entry.what == LOG_UNKNOWN) {
+            unknown[entry.type] += entry.what == LOG_UNKNOWN;
+            continue;
+        }
+        int64_t time = epoch_ns(&side->clock, entry.time);
+        if (time == BAD_TIME)
             impossible++;
-        else if (func == STARS_TASK_END || func == STARS_CONTEXT_END)
-            vec_push(&ends, {time, ids.task, ids.stream, context});
+        else if (entry.what == LOG_END)
+            vec_push(&ends, {time, entry.ids.task, entry.ids.stream, entry.context});
         else
             vec_push(&device->tasks, {.start = time,
                                       .end = BAD_TIME,
-                                      .device_type = is_context ? record->subtype : record->head.sqe_type,
-                                      .id = ids.task,
-                                      .stream = ids.stream,
-                                      .context = context,
+                                      .device_type = entry.type,
+                                      .id = entry.ids.task,
+                                      .stream = entry.ids.stream,
+                                      .context = entry.context,
                                       .batch = reader.gaps});
         latest = MAX(latest, time);
     }
@@ -174,10 +173,10 @@ void read_task_log(struct device *device)
     pair_ends(device, &ends, gap_times.items);
     vec_free(&ends);
     vec_free(&gap_times);
-    lose_records(side, &task_log_kind, &device->findings, impossible, "has records with impossible times");
+    lose_records(side, &dialect->log, &device->findings, impossible, "has records with impossible times");
     for (size_t func = 0; func < COUNT_OF(unknown); func++)
         if (unknown[func])
             add_note(&device->findings,
                      "%s: %llu records of type %zu in %s are not exported by this release.", side->name,
-                     (unsigned long long)unknown[func], func, task_log_kind.name);
+                     (unsigned long long)unknown[func], func, dialect->log.name);
 }
