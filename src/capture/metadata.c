@@ -184,7 +184,7 @@ static const char *set_clocks(struct side *side, const json_t *start, const json
     side->host_clock.anchor_count =
         host_mhz == 1000 ? side->host_clock.anchor_ns - offset : meta_integer(host_log, "cntvct", 0);
     side->clock = side->host_clock;
-    side->monotonic_origin = offset;
+    side->monotonic_origin = side->epoch_offset = offset;
     if (side->device == HOST_SIDE)
         return NULL;
     side->monotonic_origin = side->clock.anchor_ns - device_monotonic;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -262,4 +263,23 @@ void read_lines(const struct side *side, const char *kind, const char *effect, b
         if (more)
             vec_append(text, r.next, r.end - r.next);
     }
+}
+
+bool stream_opens_with(const struct side *side, const char *kind, const void *mark, size_t size, size_t reach)
+{
+    const struct stream *stream = side_stream(side, kind);
+    for (size_t i = 0; stream && i < stream->slices.count; i++) {
+        if (!stream->slices.items[i].size)
+            continue;
+        char *path = slice_path(side, stream, stream->slices.items[i].number), *front = zeroed(reach + size, 1);
+        int fd = open(path, O_RDONLY | O_CLOEXEC);
+        ssize_t got = fd < 0 ? 0 : read(fd, front, reach + size - 1);
+        bool found = got > 0 && memmem(front, got, mark, size);
+        if (fd >= 0)
+            close(fd);
+        free(front);
+        free(path);
+        return found;
+    }
+    return false;
 }

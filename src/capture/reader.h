@@ -67,3 +67,7 @@ void lose_records(const struct side *side, const struct record_kind *kind, struc
 /* Appends the whole lines of a text stream. */
 void read_lines(const struct side *side, const char *kind, const char *effect, bytes *text,
                 struct findings *findings);
+
+/* Whether `mark` begins within the first `reach` bytes of a stream: for streams that have two layouts. */
+bool stream_opens_with(const struct side *side, const char *kind, const void *mark, size_t size,
+                       size_t reach);

@@ -13,6 +13,7 @@
     X(api_statistic) \
     X(overlap) \
     X(core_clock) \
+    X(aicpu) \
     X(session) \
     /* end */
 /* clang-format on */
