@@ -5,7 +5,6 @@
 #include "base/text.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -271,8 +270,9 @@ bool stream_opens_with(const struct side *side, const char *kind, const void *ma
     for (size_t i = 0; stream && i < stream->slices.count; i++) {
         if (!stream->slices.items[i].size)
             continue;
-        char *path = slice_path(side, stream, stream->slices.items[i].number), *front = zeroed(reach + size, 1);
-        int fd = open(path, O_RDONLY | O_CLOEXEC);
+        char *path = slice_path(side, stream, stream->slices.items[i].number),
+             *front = zeroed(reach + size, 1);
+        int fd = open_regular(path);
         ssize_t got = fd < 0 ? 0 : read(fd, front, reach + size - 1);
         bool found = got > 0 && memmem(front, got, mark, size);
         if (fd >= 0)

@@ -49,7 +49,8 @@ static void add_run(struct intake *in, struct task_ids ids, const struct aicpu_r
     vec_push(&in->aicpu->runs,
              {start, end, us_between(body->compute_us, body->copy_us),
               us_between(body->copy_us, body->copy_end_us), us_between(0, body->dispatch_us),
-              total <= side->clock.reach ? clock_span(&side->clock, total) : BAD_TIME, ids.stream, ids.task});
+              total <= side->clock.reach ? clock_span(&side->clock, total) : BAD_TIME, ids.stream, ids.task,
+              NAME_NA});
 }
 
 static bool is_collected(const struct side *side, int64_t time)
@@ -284,6 +285,15 @@ static void join_device(const struct profile *profile, struct device *device, co
     }
 }
 
+static bool has_reports(const struct profile *profile)
+{
+    vec_each (device, &profile->devices)
+        if (device->aicpu &&
+            device->aicpu->runs.count + device->aicpu->preparations.count + device->aicpu->waits.count)
+            return true;
+    return false;
+}
+
 static void release(struct profile *profile)
 {
     vec_each (device, &profile->devices) {
@@ -298,4 +308,4 @@ static void release(struct profile *profile)
 }
 
 const struct subject aicpu_subject = {
-    .read_device = read_device, .join_device = join_device, .release = release};
+    .read_device = read_device, .join_device = join_device, .has_records = has_reports, .release = release};

@@ -166,6 +166,8 @@ struct subject {
     void (*join_device)(const struct profile *profile, struct device *device, const struct by_stream *tasks);
     /* Last, on one thread. It may add names, and the dictionaries are still there. */
     void (*finish)(struct host_loading *host);
+    /* Whether it has anything to report. */
+    bool (*has_records)(const struct profile *profile);
     /* Frees what is not in the profile's or a device's arena. */
     void (*release)(struct profile *profile);
 };

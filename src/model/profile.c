@@ -140,6 +140,8 @@ bool has_records(const struct profile *profile)
     bool found = profile->calls.count > 0;
     vec_each (device, &profile->devices)
         found |= device->tasks.count > 0;
+    for (size_t i = 0; subjects[i]; i++)
+        found |= subjects[i]->has_records && subjects[i]->has_records(profile);
     return found;
 }
 
