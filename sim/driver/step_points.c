@@ -16,6 +16,11 @@ void log_step_point(const struct sim_task *task, uint64_t time)
         .time = time,
         .step = {task->step.index, task->step.model, task->stream, task->id, task->step.point},
     };
+    if (has_serials(cairn_sim_chip())) {
+        record.wide_step.point = task->step.point;
+        record.wide_step.stream = task->stream;
+        record.wide_step.task = task->id;
+    }
     channel_write(channel, &record, sizeof record);
     channel_release(channel);
 }

@@ -71,7 +71,7 @@ static const char *const blank_310b[] = {
     .metrics = metrics_310b, .style = STYLE_OLDER, .task_log_channel = 50, .task_pmu_channel = 53
 #define LIKE_950 \
     .counter_khz = 1000000, .dialect = DIALECT_WIDE_STARS, .counters = 10, .split_cores = true, \
-    .groups = groups_950, .default_group = "PipeUtilization", .metrics = metrics_910b, \
+    .groups = groups_950, .default_group = "PipeUtilization", .metrics = metrics_950, \
     .task_log_channel = 50, .task_pmu_channel = 53, .core_clock_stream = "lpmFreqConv", .aicpu_with_task_time = true
 /* clang-format on */
 

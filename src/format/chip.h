@@ -47,6 +47,12 @@ struct chip {
     bool aicpu_with_task_time;     /* Communication runs on the AI CPU, so task time needs its channels. */
 };
 
+/* Its task ids are serial numbers: see serial_records.h. */
+static inline bool has_serials(const struct chip *chip)
+{
+    return chip && chip->dialect == DIALECT_WIDE_STARS;
+}
+
 /* Null for a chip that we do not know. */
 const struct chip *chip_find(int platform);
 

@@ -24,6 +24,9 @@ enum sqe_type {
     SQE_PLACE_HOLDER,
     SQE_EVENT_RECORD,
     SQE_EVENT_WAIT,
+    /* The 950 alone has these, under numbers that mean other types here. */
+    SQE_FUSION = 62,
+    SQE_HOST_AI_CPU,
 };
 
 enum ffts_type { FFTS_CUBE = 0, FFTS_VECTOR = 1, FFTS_PLUS = 4, FFTS_SHARED_CORE = 5 };
@@ -105,6 +108,11 @@ struct PACKED ts_record {
             uint64_t index, model;
             uint16_t stream, task, point;
         } step;
+        struct PACKED { /* Where task ids have 32 bits. */
+            uint64_t index, model;
+            uint16_t point, stream;
+            uint32_t task;
+        } wide_step;
         uint8_t body[24];
     };
 };

@@ -1,14 +1,7 @@
 /* The formulas of each chip's metric groups, in the order of their columns. */
-#include "format/metrics.h"
+#include "format/metric_rows.h"
 
 /* clang-format off */
-enum { ANY = 0, CUBE_ONLY = 1 << CORE_VECTOR, VECTOR_ONLY = 1 << CORE_CUBE };
-
-#define RATIO(name, cores, ...) {name, FORMULA_RATIO, cores, {__VA_ARGS__}}
-#define PIPE(name, cores, ...) {name "_time", FORMULA_TIME, cores, {__VA_ARGS__}}, RATIO(name "_ratio", cores, __VA_ARGS__)
-#define BANDWIDTH(name, cores, ...) {name, FORMULA_BANDWIDTH, cores, {__VA_ARGS__}}
-#define KILOBYTES(name, ...) {name "_datas", FORMULA_KILOBYTES, ANY, {__VA_ARGS__}}
-#define COUNT(name, cores, ...) {name, FORMULA_COUNT, cores, {__VA_ARGS__}}
 #define ICACHE_MISS_RATE {"icache_miss_rate", FORMULA_QUOTIENT, ANY, {{0x55, 1}, {0x54, 1}}}
 
 static const struct metric pipes[] = {

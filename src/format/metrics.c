@@ -4,6 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Some collectors count the 950's main memory by the first of these events, and the formulas name the second.
+ */
+static bool stands_for(uint16_t event, uint16_t wanted)
+{
+    return event == wanted || (event == 0x400 && wanted == 0x422) || (event == 0x401 && wanted == 0x423);
+}
+
 static void bind_metric(struct bound_metric *bound, const struct metric *metric,
                         const struct event_group *events)
 {
@@ -11,7 +18,7 @@ static void bind_metric(struct bound_metric *bound, const struct metric *metric,
     bound->formula = metric->formula;
     for (; bound->terms < MAX_TERMS && metric->terms[bound->terms].weight != 0; bound->terms++) {
         uint8_t at = 0;
-        while (at < events->count && events->events[at] != metric->terms[bound->terms].event)
+        while (at < events->count && !stands_for(events->events[at], metric->terms[bound->terms].event))
             at++;
         bound->uncounted |= at == events->count;
         bound->counter[bound->terms] = at == events->count ? 0 : at;

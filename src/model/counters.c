@@ -5,6 +5,8 @@
 #include "model/dialect.h"
 #include "model/loading.h"
 
+#include <math.h>
+
 /* Marks counts that all cores together could not reach in the task's time, with a wide margin. */
 static uint32_t find_unsound(const struct device *device, const struct task *task,
                              const struct core_counts *counts)
@@ -36,6 +38,13 @@ static double clock_at(const struct device *device, int64_t time)
                                                                : device->rated_mhz;
 }
 
+static double recorded_time_us(const struct device *device, const struct counter_entry *entry)
+{
+    const struct clock *clock = &device->side->clock;
+    uint64_t counts = entry->end - entry->start;
+    return counts <= clock->reach ? rounded((double)clock_span(clock, counts) / 1000, 2) : NAN;
+}
+
 bool task_counts(const struct profile *profile, const struct device *device, const struct task *task,
                  struct record_cache *cache, struct core_counts counts[CORE_KINDS])
 {
@@ -58,6 +67,10 @@ bool task_counts(const struct profile *profile, const struct device *device, con
         memcpy(counts[second].counters, sum->counters, sizeof sum->counters);
         counts[second].unsound = find_unsound(device, task, &counts[second]);
         counts[second].core_time_us = core_time_us(sum->cycles, mhz, work->mix_blocks, device->cores[second]);
+    }
+    if (dialect_of(device->chip)->times_cores) {
+        counts[first].core_time_us = recorded_time_us(device, &entry);
+        counts[second].core_time_us = sum_at ? device->block_sums.items[sum_at - 1].time_us : 0;
     }
     for (size_t core = 0; device->rounds_core_time && core < CORE_KINDS; core++)
         counts[core].core_time_us = rounded(counts[core].core_time_us, 2);
@@ -122,13 +135,8 @@ static struct task *find_task(const struct attaching *a, const struct counter_en
     return NULL;
 }
 
-static void add_block(const struct attaching *a, const struct task *task, const struct counter_entry *record)
+static struct block_sum *second_core_of(struct device *device, const struct task *task)
 {
-    struct device *device = a->device;
-    uint32_t wanted = task_work(a->profile, device, task)->mix_blocks;
-    bool is_second_core = (record->core == CORE_VECTOR) == (task->device_type != SUBTYPE_MIX_AIV);
-    if (!wanted || !is_second_core || !device->chip->split_cores)
-        return;
     if (!device->block_sum_of)
         device->block_sum_of = zeroed(device->tasks.count, sizeof *device->block_sum_of);
     uint32_t *at = &device->block_sum_of[task - device->tasks.items];
@@ -136,7 +144,26 @@ static void add_block(const struct attaching *a, const struct task *task, const 
         vec_push(&device->block_sums, {0});
         *at = device->block_sums.count;
     }
-    struct block_sum *sum = &device->block_sums.items[*at - 1];
+    return &device->block_sums.items[*at - 1];
+}
+
+static void set_second_core(struct device *device, const struct task *task,
+                            const struct counter_entry *record)
+{
+    struct block_sum *sum = second_core_of(device, task);
+    sum->time_us = recorded_time_us(device, record);
+    sum->cycles = record->cycles;
+    memcpy(sum->counters, record->counters, sizeof sum->counters);
+}
+
+static void add_block(const struct attaching *a, const struct task *task, const struct counter_entry *record)
+{
+    struct device *device = a->device;
+    uint32_t wanted = task_work(a->profile, device, task)->mix_blocks;
+    bool is_second_core = (record->core == CORE_VECTOR) == (task->device_type != SUBTYPE_MIX_AIV);
+    if (!wanted || !is_second_core || !device->chip->split_cores)
+        return;
+    struct block_sum *sum = second_core_of(device, task);
     if (sum->blocks == wanted)
         return;
     sum->blocks++;
@@ -211,7 +238,11 @@ void attach_counters(const struct profile *profile, struct device *device, const
         dialect->decode_counters(device, record, &entry);
         bool is_block = entry.what == COUNTED_BLOCK;
         struct task *task = entry.what == COUNTED_UNKNOWN ? NULL : find_task(&a, &entry);
-        if (is_block && task) {
+        if (is_block && task && dialect->keep_block) {
+            dialect->keep_block(device, task, &entry);
+        } else if (entry.what == COUNTED_SECOND_CORE && task) {
+            set_second_core(device, task, &entry);
+        } else if (is_block && task) {
             add_block(&a, task, &entry);
         } else if (task && !task->counters_at &&
                    (!device->counter_stream || reader.stream == device->counter_stream)) {

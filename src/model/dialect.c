@@ -4,7 +4,7 @@ const struct dialect *dialect_of(const struct chip *chip)
 {
     static const struct dialect *const dialects[] = {
         [DIALECT_STARS] = &stars_dialect,
-        [DIALECT_WIDE_STARS] = &stars_dialect,
+        [DIALECT_WIDE_STARS] = &wide_stars_dialect,
         [DIALECT_HWTS] = &stars_dialect,
         [DIALECT_TIMELINE] = &stars_dialect,
     };

@@ -4,6 +4,7 @@
 
 #include "capture/reader.h"
 #include "format/device_records.h"
+#include "format/names.h"
 #include "model/profile.h"
 
 /* A record of the task log. */
@@ -17,10 +18,11 @@ struct log_entry {
 
 /* A record of counters. */
 struct counter_entry {
-    enum { COUNTED_TASK, COUNTED_BLOCK, COUNTED_UNKNOWN } what;
+    enum { COUNTED_TASK, COUNTED_BLOCK, COUNTED_SECOND_CORE, COUNTED_UNKNOWN } what;
     struct task_ids ids;
     uint16_t context;    /* Or NO_CONTEXT. */
     enum core_kind core; /* On which the task, or the block, ran. */
+    uint8_t core_id;     /* Of a block, in a dialect that keeps blocks. */
     bool overflow;
     uint64_t start, end; /* Counts of the device clock, in a dialect that has them. */
     uint64_t cycles, counters[MAX_COUNTERS];
@@ -33,8 +35,15 @@ struct dialect {
     struct record_kind log, counters;
     void (*decode_log)(const struct device *device, const void *record, struct log_entry *entry);
     void (*decode_counters)(const struct device *device, const void *record, struct counter_entry *entry);
+
+    /* The rest may be unset. */
+    const struct named *type_names; /* In place of sqe_type_names. */
+    bool times_cores;               /* A core's time is that of its record, and not worked out from cycles. */
+    void (*keep_ignored)(struct device *device, const void *record);
+    /* In place of adding blocks up for a mixed task's second core. */
+    void (*keep_block)(struct device *device, const struct task *task, const struct counter_entry *entry);
 };
 
-extern const struct dialect stars_dialect;
+extern const struct dialect stars_dialect, wide_stars_dialect;
 
 const struct dialect *dialect_of(const struct chip *chip);

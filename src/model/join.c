@@ -5,7 +5,7 @@
  * again until its task is done. It stays nameless where that launch may be a lap old. */
 #include "base/sort.h"
 #include "model/laps.h"
-#include "model/loading.h"
+#include "model/serials.h"
 
 /* One side of one stream. A place is an index into `order`. */
 struct sequence {
@@ -327,6 +327,12 @@ static void relate_contexts(const struct join *j)
 
 struct by_stream join_tasks(const struct profile *profile, struct device *device)
 {
+    if (has_serials(device->chip)) {
+        struct join_tally tally = {0};
+        join_by_serial(profile, device, &tally);
+        account_for_join(profile, device, &tally);
+        return tasks_by_stream(device);
+    }
     struct by_stream launches = launches_by_stream(device), tasks = tasks_by_stream(device);
     sort_flips_by_stream(&device->host_flips);
     sort_flips_by_stream(&device->device_flips);

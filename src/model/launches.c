@@ -53,7 +53,7 @@ static void add_node_launches(struct launching *l, struct device *device, struct
     const struct description *description =
         key.description == NONE ? NULL : interned(&l->host->descriptions, key.description);
     bool is_graph_shell = description && description->has_basics && description->task_type == NODE_FFTS_PLUS;
-    if (!description || description->contexts == NONE || !traits->has_contexts) {
+    if (!description || description->contexts == NONE || !traits->has_contexts || has_serials(device->chip)) {
         key.role = ROLE_NODE_OP;
         key.description = is_graph_shell ? NONE : key.description;
         add_launch(l, device, launch, &key);
@@ -109,7 +109,7 @@ static void add_track(struct launching *l, struct device *device, const struct t
         return;
     }
     key.role = traits->is_kernel && track->kernel ? ROLE_BARE_KERNEL : ROLE_OTHER;
-    key.context = traits->is_mixed ? 0 : NONE;
+    key.context = traits->is_mixed && !has_serials(device->chip) ? 0 : NONE;
     add_launch(l, device, launch, &key);
 }
 
@@ -144,6 +144,8 @@ void read_launches(struct host_loading *host)
                                 .id = track->task,
                                 .stream = track->stream,
                                 .segment = reader.gaps};
+        if (device && has_serials(device->chip))
+            launch.id |= (uint32_t)track->flip << 16;
         latest = MAX(latest, launch.time);
         if (track->type == RUNTIME_TASK_MAINTENANCE)
             continue;

@@ -1,6 +1,7 @@
 /* The order of loading: the host and each device side by side, then each device's joins. */
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "model/dialect.h"
 #include "model/loading.h"
 #include "model/ts_track.h"
 
@@ -98,12 +99,13 @@ void profile_load(struct profile *profile, const struct capture *capture, struct
     intern_string(&profile->strings, "N/A");
     intern_string(&profile->strings, "");
     name unknown = intern_string(&profile->strings, "UNKNOWN");
+    const struct named *own_names = profile->chip ? dialect_of(profile->chip)->type_names : NULL;
+    const struct named *types = own_names ? own_names : sqe_type_names;
     for (uint32_t type = 0; type < COUNT_OF(profile->subtype_names); type++) {
         profile->subtype_names[type] =
             name_of(ffts_subtype_names, type) ? listed_name(profile, ffts_subtype_names, type) : unknown;
         if (type < COUNT_OF(profile->sqe_names))
-            profile->sqe_names[type] =
-                name_of(sqe_type_names, type) ? listed_name(profile, sqe_type_names, type) : unknown;
+            profile->sqe_names[type] = name_of(types, type) ? listed_name(profile, types, type) : unknown;
     }
     vec_push(&profile->works, {.runtime_type = unknown, .model = NONE, .context = NONE, .is_generic = true});
     add_devices(profile, findings);

@@ -103,6 +103,7 @@ struct clock_change {
 /* What the blocks of a mixed task counted on its second kind of core. */
 struct block_sum {
     uint32_t blocks;
+    double time_us; /* Where the dialect times its cores. */
     uint64_t cycles, counters[MAX_COUNTERS];
 };
 

@@ -6,6 +6,7 @@
 /* clang-format off */
 #define SUBJECTS(X) \
     X(core_clock) \
+    X(serials) \
     X(aicpu) \
     /* Last: it frees the records that the others take. */ \
     X(ts_track) \

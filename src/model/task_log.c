@@ -150,6 +150,8 @@ void read_task_log(struct device *device)
         dialect->decode_log(device, record, &entry);
         if (entry.what == LOG_IGNORED || entry.what == LOG_UNKNOWN) {
             unknown[entry.type] += entry.what == LOG_UNKNOWN;
+            if (entry.what == LOG_IGNORED && dialect->keep_ignored)
+                dialect->keep_ignored(device, record);
             continue;
         }
         int64_t time = epoch_ns(&side->clock, entry.time);

@@ -23,6 +23,13 @@ static void add_flip(struct device *device, const struct ts_record *record, int6
 
 static struct step_point step_point(const struct device *device, const struct ts_record *record, int64_t time)
 {
+    if (has_serials(device->chip))
+        return (struct step_point){time,
+                                   record->step.index,
+                                   record->step.model,
+                                   record->wide_step.task,
+                                   record->wide_step.stream,
+                                   record->wide_step.point};
     uint16_t stream = record->step.stream & (device->expanded_ids ? 0x7FFF : 0x7FF);
     return (struct step_point){time,   record->step.index, record->step.model, record->step.task,
                                stream, record->step.point};

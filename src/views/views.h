@@ -13,6 +13,7 @@
     X(api_statistic) \
     X(overlap) \
     X(core_clock) \
+    X(task_parts) \
     X(aicpu) \
     X(session) \
     /* end */
