@@ -4,7 +4,7 @@
 static int dispatch(struct options *options)
 {
     switch (options->command) {
-    case RUN_APPLICATION:
+    case COLLECT:
         return command_run(options);
     case READ_CAPTURES:
         options->reading.input = options->output;

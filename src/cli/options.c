@@ -10,7 +10,8 @@ static const struct flag flags[FLAG_COUNT] = {
                         "one, any directory above some, or an archive of them"},
     [APPLICATION] = {"application", "\"APP ARGS\"",
                      .help = "The program and its arguments as one string, quoted as for a shell"},
-    [SIMULATE] = {"simulate", "a2|310b", true, "a2", "Run on a simulated device (default: a2)"},
+    [SIMULATE] = {"simulate", "310|310p|910|310b|a2|a3|950", true, "a2",
+                  "Run on a simulated device (default: a2)"},
     [HELP] = {"help", .help = "Show this help"},
     [VERSION] = {"version", .help = "Show the version"},
 };
@@ -21,10 +22,15 @@ void options_print_help(FILE *out)
           "Usage:\n"
           "  msprof [options] <app> [args]\n"
           "  msprof [options] --application=\"app args\"\n"
+          "  msprof [options] --output=DIR --sys-period=SECONDS\n"
           "  msprof --export=on --output=DIR [options]\n",
           out);
     struct flag_group reading = reading_flags(NULL);
     flags_print(out, &(struct flag_group){"Options", flags, FLAG_COUNT, NULL});
+    struct flag_group collection[COLLECTION_GROUPS];
+    collection_flags(collection, NULL);
+    for (int i = 0; i < COLLECTION_GROUPS; i++)
+        flags_print(out, &collection[i]);
     flags_print(out, &reading);
 }
 
@@ -44,7 +50,7 @@ static bool choose_reading(struct options *options, const char *const *given, ch
 
 static bool choose_application(struct options *options, const char *line, char **rest)
 {
-    options->command = RUN_APPLICATION;
+    options->command = COLLECT;
     options->application = rest;
     if (line) {
         if (*rest)
@@ -55,13 +61,29 @@ static bool choose_application(struct options *options, const char *line, char *
         if (!options->application)
             return refuse("cannot read --application: %s", fault);
     }
-    return *options->application || refuse("name an application to profile, or use --export=on");
+    return true;
+}
+
+static bool choose_collection(struct options *options, const char *const *given, const char *const *switches,
+                              char **rest)
+{
+    if (!choose_application(options, given[APPLICATION], rest))
+        return false;
+    bool has_application = *options->application;
+    if (!has_application && (given[APPLICATION] || !first_switch(switches, SYS_DEVICES)))
+        return refuse("name an application to profile, or use --export=on");
+    return collection_options_parse(&options->settings, switches, has_application) &&
+           (has_application || given[OUTPUT] ||
+            refuse("system data without an application needs --output=DIR"));
 }
 
 bool options_parse(struct options *options, int argc, char **argv)
 {
     const char *given[FLAG_COUNT] = {0}, *given_reading[READING_FLAGS] = {0};
-    const struct flag_group groups[] = {{NULL, flags, FLAG_COUNT, given}, reading_flags(given_reading)};
+    const char *switches[SWITCH_COUNT] = {0};
+    struct flag_group groups[2 + COLLECTION_GROUPS] = {{NULL, flags, FLAG_COUNT, given},
+                                                       reading_flags(given_reading)};
+    collection_flags(groups + 2, switches);
     *options = (struct options){0};
     char **rest = flags_read(groups, COUNT_OF(groups), argc, argv);
     if (!rest)
@@ -74,9 +96,13 @@ bool options_parse(struct options *options, int argc, char **argv)
     options->simulate = given[SIMULATE];
     if (!reading_options_parse(&options->reading, given_reading))
         return false;
-    if (options->reading.actions)
-        return choose_reading(options, given, rest);
-    return choose_application(options, given[APPLICATION], rest);
+    if (!options->reading.actions)
+        return choose_collection(options, given, switches, rest);
+    enum switch_id stray = first_switch(switches, ASCENDCL);
+    if (stray)
+        return refuse("--%s=on collects nothing, so --%s does not go with it",
+                      action_flag(options->reading.actions), switch_table[stray].name);
+    return choose_reading(options, given, rest);
 }
 
 void options_free(struct options *options)

@@ -1,16 +1,18 @@
 /* msprof's command line. */
 #pragma once
 
+#include "cli/collection_options.h"
 #include "cli/reading.h"
 
-enum command { RUN_APPLICATION, READ_CAPTURES, SHOW_HELP, SHOW_VERSION };
+enum command { COLLECT, READ_CAPTURES, SHOW_HELP, SHOW_VERSION };
 
 struct options {
     enum command command;
     char *output;
-    const char *simulate;           /* A chip's name; null for a real card. */
-    char **application;             /* Program and arguments, ending with null. */
-    char **split_words;             /* What `application` points to when it came from --application. */
+    const char *simulate; /* A chip's name; null for a real card. */
+    char **application;   /* Program and arguments, ending with null. */
+    char **split_words;   /* What `application` points to when it came from --application. */
+    struct settings settings;
     struct reading_options reading; /* All but `input`. */
 };
 

@@ -34,12 +34,23 @@ int command_run(const struct options *options)
 {
     struct launcher launch;
     int status = 1;
-    if (!launch_prepare(&launch, options->output, options->simulate) ||
-        !launch_run(options->application, &status))
+    const struct settings *settings = &options->settings;
+    struct refusal refusal;
+    if (!launch_find_card(settings, options->simulate))
         return status;
+    if (!launch_can_collect(settings, &refusal)) {
+        refuse("%s", refusal.text);
+        return EXIT_USAGE;
+    }
+    if (!launch_prepare(&launch, options->output, settings))
+        return status;
+    if (settings->has_application ? !launch_run(options->application, &status)
+                                  : !launch_sample(&launch, settings))
+        return status;
+    status = settings->has_application ? status : 0;
 
     struct exports exports = {.options = options->reading};
-    if (!launch_each_capture(&launch, export_capture, &exports))
+    if (!launch_each_capture(&launch, export_capture, &exports) && settings->has_application)
         fprintf(stderr, "msprof: nothing was captured. Collection starts when %s opens a device.\n",
                 options->application[0]);
     return status ? status : exports.status;

@@ -1,7 +1,7 @@
-/* msprof <app> */
+/* msprof <app>, and system data without one. */
 #pragma once
 
 #include "cli/options.h"
 
-/* Profiles the application, exports its captures and returns the exit status. */
+/* Collects, exports the captures and returns the exit status. */
 int command_run(const struct options *options);

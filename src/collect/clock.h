@@ -5,7 +5,14 @@
 #include <stdint.h>
 #include <time.h>
 
+#define NS_PER_SECOND UINT64_C(1000000000)
+
 uint64_t clock_ns(clockid_t clock);
+
+static inline struct timespec timespec_of(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+}
 
 /* The CPU counter's frequency as the driver gives it. With 0, the host clock is CLOCK_MONOTONIC_RAW.
  * The first call fixes the answer for the process. */

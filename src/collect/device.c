@@ -16,48 +16,63 @@ enum {
 
 struct channel {
     struct channel_plan plan;
-    enum { CLOSED, WANTED, OPEN } state;
+    enum { CLOSED, WANTED, MISSING, OPEN } state;
     struct slice_stream *stream;
     size_t carried; /* The start of a record whose rest has not come. */
     char carry[RECORD_LIMIT];
 };
 
 struct device {
-    pthread_mutex_t lock; /* Over all below, but never held while the driver waits for a reader. */
+    pthread_mutex_t switching; /* Held through a start or a stop. */
+    pthread_mutex_t lock;      /* Over all below, but never held while the driver waits for a reader. */
     uint32_t id;
-    bool running;
+    bool is_open;    /* The application has it open. */
+    bool is_sampled; /* System data is wanted whether it is open or not. */
+    bool sampling_is_over;
     struct ledger *ledger;
     struct slice_set *slices;
     size_t channel_count;
-    struct channel channels[PLAN_LIMIT];
     char buffer[RECORD_LIMIT + READ_SIZE];
+    struct channel channels[];
 };
+
+static struct channel_plans *plan_channels(uint32_t id, const struct settings *settings,
+                                           const struct chip *chip)
+{
+    struct channel_plans *plans = calloc(1, sizeof *plans);
+    if (!plans)
+        return NULL;
+    plans->settings = settings;
+    plans->chip = chip;
+    plans->cube_cores = (uint32_t)driver_info(id, DRIVER_CUBE, INFO_CORE_COUNT, 1);
+    plans->vector_cores = (uint32_t)driver_info(id, DRIVER_VECTOR, INFO_CORE_COUNT, 0);
+    if (settings->has_application)
+        channels_plan_tasks(plans);
+    channels_plan_cores(plans);
+    channels_plan_system(plans);
+    return plans;
+}
 
 struct device *device_new(uint32_t id, const char *directory, const struct settings *settings,
                           const struct chip *chip, struct ledger *ledger)
 {
-    struct device *device = calloc(1, sizeof *device);
-    if (!device)
-        return NULL;
-    pthread_mutex_init(&device->lock, NULL);
-    device->id = id;
-    device->ledger = ledger;
-    device->slices = slice_set_new(directory, ledger);
-
-    struct channel_plan plans[PLAN_LIMIT];
-    device->channel_count = channels_plan(plans, settings, chip);
-    for (size_t i = 0; i < device->channel_count; i++) {
-        char name[64];
-        snprintf(name, sizeof name, "%s.data.%u", plans[i].stream, id);
-        assert(plans[i].record_size <= RECORD_LIMIT);
-        device->channels[i].plan = plans[i];
-        device->channels[i].stream = device->slices ? slice_set_stream(device->slices, name) : NULL;
-        if (!device->channels[i].stream) {
-            device_close(device);
-            return NULL;
-        }
+    struct channel_plans *plans = plan_channels(id, settings, chip);
+    struct device *device = plans ? calloc(1, sizeof *device + plans->count * sizeof(struct channel)) : NULL;
+    if (device) {
+        pthread_mutex_init(&device->lock, NULL);
+        pthread_mutex_init(&device->switching, NULL);
+        device->id = id;
+        device->ledger = ledger;
+        device->slices = slice_set_new(directory, ledger);
+        device->channel_count = plans->count;
+        for (size_t i = 0; i < plans->count; i++)
+            device->channels[i].plan = plans->items[i];
     }
-    return device;
+    free(plans);
+    if (device && device->slices)
+        return device;
+    device_close(device);
+    return NULL;
 }
 
 static void note_failure(struct device *device, const struct channel *channel, const char *verb, int result)
@@ -80,13 +95,30 @@ static void open_channel(struct device *device, struct channel *channel)
     struct channel_plan *plan = &channel->plan;
     struct channel_start start = {plan->owner, plan->period_ms, 1, plan->config_size ? &plan->config : NULL,
                                   plan->config_size};
-    int result = driver_get()->start(device->id, plan->id, &start);
-    channel->state = result == DRIVER_OK ? OPEN : CLOSED;
+    char name[64];
+    snprintf(name, sizeof name, "%s.%u", plan->stream, device->id);
+    channel->stream = slice_set_stream(device->slices, name);
+    int result = channel->stream ? driver_get()->start(device->id, plan->id, &start) : DRIVER_NO_MEMORY;
+    channel->state = result == DRIVER_OK ? OPEN : MISSING;
     if (result != DRIVER_OK)
         ledger_note(device->ledger,
                     "device %u: no %s were collected, since the driver refused channel %u with error %d; "
                     "is another profiler using the device?",
                     device->id, plan->gives ? plan->gives : "records", plan->id, result);
+}
+
+/* Chips of one kind differ in their channels, so only a want that none of them meets is noted. */
+static void note_if_unmet(struct device *device, const struct channel_list *list,
+                          const struct channel_plan *plan)
+{
+    for (size_t i = 0; i < device->channel_count; i++) {
+        const struct channel_plan *other = &device->channels[i].plan;
+        if (other->gives && strcmp(other->gives, plan->gives) == 0 &&
+            (other < plan || is_listed(list, other->id)))
+            return;
+    }
+    ledger_note(device->ledger, "device %u: no %s were collected, since the driver does not list channel %u",
+                device->id, plan->gives, plan->id);
 }
 
 static void open_wanted(struct device *device)
@@ -103,38 +135,37 @@ static void open_wanted(struct device *device)
         struct channel *channel = &device->channels[i];
         if (channel->state != WANTED)
             continue;
-        if (is_listed(&list, channel->plan.id)) {
+        if (channel->plan.yields_to && is_listed(&list, channel->plan.yields_to)) {
+            channel->state = MISSING;
+        } else if (is_listed(&list, channel->plan.id)) {
             open_channel(device, channel);
         } else if (!channel->plan.appears_late) {
-            channel->state = CLOSED;
+            channel->state = MISSING;
             if (channel->plan.gives)
-                ledger_note(device->ledger,
-                            "device %u: no %s were collected, since the driver does not list channel %u",
-                            device->id, channel->plan.gives, channel->plan.id);
+                note_if_unmet(device, &list, &channel->plan);
         }
     }
-}
-
-bool device_start(struct device *device)
-{
-    pthread_mutex_lock(&device->lock);
-    bool starts = !device->running;
-    if (starts) {
-        device->running = true;
-        for (size_t i = 0; i < device->channel_count; i++)
-            device->channels[i].state = WANTED;
-        open_wanted(device);
-    }
-    pthread_mutex_unlock(&device->lock);
-    return starts;
 }
 
 void device_open_late_channels(struct device *device)
 {
     pthread_mutex_lock(&device->lock);
-    if (device->running)
-        open_wanted(device);
+    open_wanted(device);
     pthread_mutex_unlock(&device->lock);
+}
+
+/* Where records are unmarked, each read counts as one. */
+static size_t unfinished_bytes(const struct channel_plan *plan, const char *bytes, size_t size,
+                               uint64_t *records)
+{
+    if (plan->record_size != RECORDS_ARE_LINES) {
+        *records = plan->record_size == RECORDS_UNMARKED ? 1 : size / plan->record_size;
+        return size % plan->record_size;
+    }
+    const char *line = bytes, *end = bytes + size;
+    for (const char *newline; (newline = memchr(line, '\n', (size_t)(end - line))); line = newline + 1)
+        ++*records;
+    return end - line <= RECORD_LIMIT ? (size_t)(end - line) : 0;
 }
 
 /* Passes on whole records only, so that a failed write, or two channels in one stream, cut none in half. */
@@ -149,10 +180,11 @@ static bool read_channel(struct device *device, struct channel *channel)
             return false;
         memcpy(device->buffer, channel->carry, channel->carried);
         size_t size = channel->carried + (size_t)got;
-        channel->carried = size % channel->plan.record_size;
+        uint64_t records = 0;
+        channel->carried = unfinished_bytes(&channel->plan, device->buffer, size, &records);
         size -= channel->carried;
         memcpy(channel->carry, device->buffer + size, channel->carried);
-        slice_append(channel->stream, device->buffer, size, size / channel->plan.record_size);
+        slice_append(channel->stream, device->buffer, size, records);
     }
     return true;
 }
@@ -191,14 +223,37 @@ static void stop_channel(struct device *device, struct channel *channel)
     pthread_mutex_unlock(&device->lock);
 }
 
-void device_stop(struct device *device)
+static bool is_wanted(const struct device *device, const struct channel_plan *plan)
 {
+    return plan->samples_system ? (device->is_open || device->is_sampled) && !device->sampling_is_over
+                                : device->is_open;
+}
+
+bool device_change(struct device *device, enum device_change change)
+{
+    pthread_mutex_lock(&device->switching);
+    bool opens = change == DEVICE_OPENED && !device->is_open;
+    device->is_open = change == DEVICE_OPENED || (device->is_open && change != DEVICE_CLOSED);
+    device->is_sampled |= change == SAMPLING_BEGUN;
+    device->sampling_is_over |= change == SAMPLING_ENDED;
+
     pthread_mutex_lock(&device->lock);
-    device->running = false; /* From here on, only this thread changes a channel's state. */
+    bool stops[CHANNEL_LIMIT] = {0};
+    for (size_t i = 0; i < device->channel_count; i++) {
+        struct channel *channel = &device->channels[i];
+        if (is_wanted(device, &channel->plan))
+            channel->state = channel->state == CLOSED ? WANTED : channel->state;
+        else if (!(stops[i] = channel->state == OPEN))
+            channel->state = CLOSED;
+    }
+    open_wanted(device);
     pthread_mutex_unlock(&device->lock);
+
     for (size_t i = 0; i < device->channel_count; i++)
-        if (device->channels[i].state == OPEN)
+        if (stops[i])
             stop_channel(device, &device->channels[i]);
+    pthread_mutex_unlock(&device->switching);
+    return opens;
 }
 
 void device_close(struct device *device)

@@ -10,11 +10,12 @@ struct device;
 struct device *device_new(uint32_t id, const char *directory, const struct settings *settings,
                           const struct chip *chip, struct ledger *ledger);
 
-/* False if it was running already. */
-bool device_start(struct device *device);
-/* Takes what the device still holds. The poller must be running: the driver hands over a last part while
- * it stops a channel, and waits for a reader. */
-void device_stop(struct device *device);
+enum device_change { DEVICE_OPENED, DEVICE_CLOSED, SAMPLING_BEGUN, SAMPLING_ENDED };
+
+/* Starts and stops the channels that this calls for. True if the device was closed and is now open.
+ * The poller must be running: the driver hands over a last part while it stops a channel, and waits for a
+ * reader. */
+bool device_change(struct device *device, enum device_change change);
 
 /* True if a channel has more to give. */
 bool device_read(struct device *device);

@@ -1,5 +1,7 @@
 #include "collect/driver.h"
 
+#include "format/chip_sources.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -59,6 +61,26 @@ int64_t driver_info(uint32_t device, enum driver_module module, enum driver_info
 {
     int64_t value = 0;
     return driver_get() && driver.device_info(device, module, info, &value) == DRIVER_OK ? value : otherwise;
+}
+
+int driver_platform(uint32_t device)
+{
+    int64_t version = driver_info(device, DRIVER_SYSTEM, INFO_VERSION, -1);
+    return version < 0 ? -1 : (int)(version >> 8 & 0xFF);
+}
+
+const struct chip *driver_chip(uint32_t device)
+{
+    const struct chip *chip = chip_find(driver_platform(device));
+    return chip && chip_sources(chip) ? chip : NULL;
+}
+
+uint64_t driver_devices(void)
+{
+    uint32_t count = 0;
+    if (!driver_get() || driver.count_devices(&count) != DRIVER_OK)
+        return 0;
+    return count < 64 ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
 }
 
 int64_t driver_counter_khz(uint32_t device, enum driver_info counter)

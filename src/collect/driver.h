@@ -1,6 +1,7 @@
 /* The card's driver, loaded on first need so that processes without a card are left alone. */
 #pragma once
 
+#include "format/chip.h"
 #include "format/driver_abi.h"
 
 #define DRIVER_LIBRARY "libascend_hal.so"
@@ -23,6 +24,13 @@ const char *driver_fault(void);
 
 /* One fact about a device, or `otherwise` if the driver does not give it. */
 int64_t driver_info(uint32_t device, enum driver_module module, enum driver_info info, int64_t otherwise);
+
+/* The device's chip id, or -1. */
+int driver_platform(uint32_t device);
+/* Null for a chip that we cannot collect from. */
+const struct chip *driver_chip(uint32_t device);
+/* A bit for each device. */
+uint64_t driver_devices(void);
 
 /* One of the two counter frequencies, or 0. */
 int64_t driver_counter_khz(uint32_t device, enum driver_info counter);

@@ -3,6 +3,7 @@
 #include "collect/clock.h"
 #include "collect/driver.h"
 #include "collect/files.h"
+#include "collect/sample_json.h"
 #include "format/profiler_abi.h"
 
 #include <errno.h>
@@ -95,7 +96,7 @@ static void print_info(FILE *out, const struct facts *facts)
 
 static void print_sample(FILE *out, const struct facts *facts)
 {
-    settings_print(out, facts->part->settings, facts->part->chip, facts->part->device);
+    sample_json_print(out, facts->part->settings, facts->part->chip, facts->part->device);
 }
 
 static void print_wall_time(FILE *out, const char *edge, const char *other_edge)

@@ -8,6 +8,7 @@
 #include "collect/modules.h"
 #include "collect/poller.h"
 #include "collect/ring_file.h"
+#include "collect/sample_json.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -48,7 +49,7 @@ static bool start_host(struct session *session)
     char data[PATH_MAX];
     if (!make_capture_directory(session) || !metadata_begin(&host, data))
         return false;
-    poller->ledger = ledger_new(session->capture, driver_get()->simulated_chip != NULL);
+    poller->ledger = ledger_new(session->capture, driver_get() && driver_get()->simulated_chip);
     poller->host = poller->ledger ? host_streams_new(data, poller->ledger) : NULL;
     if (!poller->host || !ring_file_create(&session->rings, session->capture))
         return false;
@@ -70,43 +71,68 @@ static void release(struct session *session)
     free(session);
 }
 
-static const struct chip *identify(uint32_t device)
+static bool identify(struct session *session, uint32_t device, struct refusal *refusal)
 {
-    if (!driver_get()) {
-        fprintf(stderr, "msprof: the application runs unprofiled: %s\n", driver_fault());
-        return NULL;
-    }
-    int64_t version = driver_info(device, DRIVER_SYSTEM, INFO_VERSION, -1);
-    int platform = version < 0 ? -1 : (int)(version >> 8 & 0xFF);
-    const struct chip *chip = chip_find(platform);
-    if (!chip)
-        fprintf(stderr,
-                "msprof: the application runs unprofiled: device %u has chip id %d, which this collector "
-                "does not "
-                "know. Collect with CANN's msprof instead.\n",
-                device, platform);
-    return chip;
+    const struct settings *settings = &session->settings;
+    session->chip = driver_chip(device);
+    if (session->chip || !(settings->has_application || settings->devices))
+        return settings_fit(&session->settings, session->chip, refusal);
+    if (!driver_get())
+        return settings_refuse(refusal, "%s", driver_fault());
+    return settings_refuse(
+        refusal,
+        "device %u has chip id %d, which this collector does not know. Collect with CANN's "
+        "msprof instead.",
+        device, driver_platform(device));
+}
+
+static struct device *find_or_add_device(struct session *session, uint32_t id)
+{
+    struct poller *poller = &session->poller;
+    struct capture_part part = part_of(session, id);
+    char data[PATH_MAX];
+    if (!poller->devices[id] && metadata_begin(&part, data))
+        poller->devices[id] = device_new(id, data, &session->settings, session->chip, poller->ledger);
+    if (!poller->devices[id])
+        ledger_note(poller->ledger, "device %u was not profiled: %m", id);
+    return poller->devices[id];
+}
+
+static void begin_sampling(struct session *session)
+{
+    uint64_t sampled = session->settings.devices & driver_devices();
+    for (uint32_t id = 0; id < DEVICE_LIMIT; id++)
+        if (sampled >> id & 1 && find_or_add_device(session, id))
+            device_change(session->poller.devices[id], SAMPLING_BEGUN);
+}
+
+static void end_sampling(struct session *session)
+{
+    for (uint32_t id = 0; id < DEVICE_LIMIT; id++)
+        if (session->poller.devices[id])
+            device_change(session->poller.devices[id], SAMPLING_ENDED);
 }
 
 struct session *session_begin(struct settings settings, uint32_t first_device)
 {
-    const struct chip *chip = identify(first_device);
-    struct session *session = chip ? calloc(1, sizeof *session) : NULL;
-    if (!session) {
-        free(settings.output);
-        return NULL;
+    struct session *session = calloc(1, sizeof *session);
+    struct refusal refusal = {"out of memory"};
+    if (session) {
+        session->settings = settings;
+        session->rings.fd = -1;
     }
-    session->settings = settings;
-    session->chip = chip;
-    session->rings.fd = -1;
-    if (!start_host(session)) {
-        fprintf(stderr, "msprof: the application runs unprofiled: cannot start a capture in %s: %m\n",
-                settings.output);
-        ring_stop(false);
-        release(session);
-        return NULL;
+    if (session && identify(session, first_device, &refusal) &&
+        (start_host(session) ||
+         settings_refuse(&refusal, "cannot start a capture in %s: %m", settings.output))) {
+        begin_sampling(session);
+        return session;
     }
-    return session;
+    fprintf(stderr, "msprof: %s: %s\n",
+            settings.has_application ? "the application runs unprofiled" : "nothing was sampled",
+            refusal.text);
+    ring_stop(false);
+    session ? release(session) : free(settings.output);
+    return NULL;
 }
 
 static void fill_command(struct profiler_command *command, const struct session *session,
@@ -115,13 +141,14 @@ static void fill_command(struct profiler_command *command, const struct session 
     *command = (struct profiler_command){.type = type};
     if (type == COMMAND_START || type == COMMAND_STOP) {
         command->switches = session->settings.switches;
-        command->switches_high = channels_high_switches(&session->settings, session->chip);
+        command->switches_high =
+            session->chip ? channels_high_switches(&session->settings, session->chip) : 0;
         command->model = UINT32_MAX;
     }
     struct draft draft;
     if (!draft_open(&draft))
         return;
-    settings_print(draft.out, &session->settings, session->chip, DEVICE_LIMIT);
+    sample_json_print(draft.out, &session->settings, session->chip, DEVICE_LIMIT);
     if (fclose(draft.out) == 0 && draft.size < sizeof command->settings) {
         memcpy(command->settings, draft.text, draft.size);
         command->settings_length = (uint32_t)draft.size;
@@ -129,23 +156,10 @@ static void fill_command(struct profiler_command *command, const struct session 
     free(draft.text);
 }
 
-static struct device *add_device(struct session *session, uint32_t id)
-{
-    struct poller *poller = &session->poller;
-    struct capture_part part = part_of(session, id);
-    char data[PATH_MAX];
-    if (metadata_begin(&part, data))
-        poller->devices[id] = device_new(id, data, &session->settings, session->chip, poller->ledger);
-    if (!poller->devices[id])
-        ledger_note(poller->ledger, "device %u was not profiled: %m", id);
-    return poller->devices[id];
-}
-
 void session_open_device(struct session *session, uint32_t id)
 {
-    struct device *device =
-        session->poller.devices[id] ? session->poller.devices[id] : add_device(session, id);
-    if (!device || !device_start(device))
+    struct device *device = find_or_add_device(session, id);
+    if (!device || !device_change(device, DEVICE_OPENED))
         return;
     struct profiler_command command;
     fill_command(&command, session, COMMAND_INIT);
@@ -158,7 +172,7 @@ void session_open_device(struct session *session, uint32_t id)
 void session_close_device(struct session *session, uint32_t id)
 {
     if (session->poller.devices[id])
-        device_stop(session->poller.devices[id]);
+        device_change(session->poller.devices[id], DEVICE_CLOSED);
 }
 
 void session_end(struct session *session, bool at_exit)
@@ -175,6 +189,7 @@ void session_end(struct session *session, bool at_exit)
 
     for (uint32_t id = 0; id < DEVICE_LIMIT; id++)
         session_close_device(session, id);
+    end_sampling(session);
     ring_stop(false);
     poller_stop(poller);
 

@@ -1,42 +1,204 @@
+/* Switches as text: reading a value, and the way through the environment. */
 #include "collect/settings.h"
 
+#include "base/text.h"
 #include "collect/clock.h"
-#include "collect/files.h"
 #include "format/profiler_abi.h"
 
-#include <errno.h>
+#include <ctype.h>
+#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/random.h>
 
-#define METRICS (SWITCH_CUBE_METRICS | SWITCH_VECTOR_METRICS)
-#define TASK_TIME_L1 (SWITCH_TASK_TIME | SWITCH_TASK_TRACK | SWITCH_TASK_L1)
-#define ALWAYS (SWITCH_STEP_TRACE | SWITCH_OP_DETAIL | SWITCH_AICPU_MODEL | SWITCH_MODEL_LOAD)
-#define DEFAULT_SWITCHES (SWITCH_ACL_API | TASK_TIME_L1 | METRICS | ALWAYS)
+#define CUSTOM "Custom:"
 
-static_assert(DEFAULT_SWITCHES == UINT64_C(0xC0000000A4000847), "what the vendor's msprof sends by default");
+static_assert(SWITCH_COUNT <= 64 && DEVICE_LIMIT <= 64, "each has a bit");
 
-/* Keys of the settings object that say "on" or "off". */
-static const struct {
-    const char *key;
-    uint64_t bit;
-} switch_keys[] = {
-    {"acl", SWITCH_ACL_API},
-    {"runtimeApi", SWITCH_RUNTIME_API},
-    {"hcclTrace", SWITCH_HCCL},
-    {"aicpuTrace", SWITCH_AICPU},
-    {"msproftx", SWITCH_MSPROFTX},
-    {"l2CacheTaskProfiling", SWITCH_L2_CACHE},
-    {"taskTime", SWITCH_TASK_TIME},
-    {"taskTrace", SWITCH_TASK_TIME},
-    {"stars_acsq_task", SWITCH_TASK_TIME},
-    {"ts_memcpy", SWITCH_TASK_TIME},
-    {"runtimeTrace", SWITCH_TASK_TRACK},
-    {"ts_keypoint", SWITCH_STEP_TRACE},
-    {"ai_core_profiling", SWITCH_CUBE_METRICS},
-    {"ai_core_lpm", SWITCH_CUBE_METRICS},
-    {"aiv_profiling", SWITCH_VECTOR_METRICS},
-};
+bool settings_refuse(struct refusal *refusal, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(refusal->text, sizeof refusal->text, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void settings_init(struct settings *settings, bool has_application)
+{
+    *settings = (struct settings){.has_application = has_application};
+    for (int id = 0; id < SWITCH_COUNT; id++)
+        settings->values[id] = has_application || id > MSPROFTX ? switch_table[id].usual : 0;
+    settings->values[AIC_MODE] = has_application ? AIC_BY_TASK : AIC_SAMPLED;
+}
+
+static struct text without_blanks(struct text text)
+{
+    while (text.size && isspace((unsigned char)*text.data))
+        text = (struct text){text.data + 1, text.size - 1};
+    while (text.size && isspace((unsigned char)text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+static bool is_word(struct text text, struct text word)
+{
+    return text.size == word.size && strncasecmp(text.data, word.data, word.size) == 0;
+}
+
+static bool read_choice(const struct switch_row *row, struct text word, uint32_t *place)
+{
+    *place = 0;
+    for (struct text rest = text_of(row->value); rest.size; ++*place)
+        if (is_word(word, text_cut(&rest, '|')))
+            return true;
+    return false;
+}
+
+static bool read_number(struct text word, bool may_be_hex, uint32_t least, uint32_t most, uint32_t *value)
+{
+    bool is_hex = may_be_hex && (text_starts(word, "0x") || text_starts(word, "0X"));
+    size_t prefix = is_hex ? 2 : 0;
+    if (word.size <= prefix ||
+        strspn(word.data + prefix, is_hex ? "0123456789abcdefABCDEF" : "0123456789") != word.size - prefix)
+        return false;
+    unsigned long long number = strtoull(word.data, NULL, is_hex ? 16 : 10);
+    *value = (uint32_t)number;
+    return number >= least && number <= most;
+}
+
+/* Items parted by commas, each setting a bit: its place among the row's choices, or a device's. */
+static bool read_list(const struct switch_row *row, struct text list, uint64_t *bits)
+{
+    *bits = 0;
+    do {
+        struct text item = without_blanks(text_cut(&list, ','));
+        uint32_t place = 0;
+        if (row->kind == TAKES_DEVICES ? !read_number(item, false, 0, DEVICE_LIMIT - 1, &place)
+                                       : !read_choice(row, item, &place))
+            return false;
+        *bits |= UINT64_C(1) << place;
+    } while (list.size);
+    return true;
+}
+
+static bool read_custom(struct settings *settings, const char *value, struct text list,
+                        struct refusal *refusal)
+{
+    struct event_group *group = &settings->custom;
+    int length = sprintf(settings->metrics, CUSTOM);
+    do {
+        uint32_t event = 0;
+        if (group->count == MAX_COUNTERS)
+            return settings_refuse(
+                refusal, "--aic-metrics=%s has too many registers; give up to 8, or 10 on 950", value);
+        if (!read_number(without_blanks(text_cut(&list, ',')), true, 1, UINT16_MAX, &event))
+            return settings_refuse(refusal,
+                                   "--aic-metrics=%s is not valid; give registers from 0x1 to 0x6E (wider on "
+                                   "newer chips), hexadecimal or decimal, as in Custom:0x49,0x8",
+                                   value);
+        for (int i = 0; i < group->count; i++)
+            if (group->events[i] == event)
+                return settings_refuse(refusal, "--aic-metrics=%s names register 0x%x twice", value, event);
+        length += sprintf(settings->metrics + length, "%s0x%x", group->count ? "," : "", event);
+        group->events[group->count++] = (uint16_t)event;
+    } while (list.size);
+    return true;
+}
+
+/* A group's name is checked against the chip. */
+static bool read_metrics(struct settings *settings, const char *value, struct text word,
+                         struct refusal *refusal)
+{
+    size_t prefix = strlen(CUSTOM);
+    settings->custom.count = 0;
+    if (strncasecmp(word.data, CUSTOM, prefix) == 0)
+        return read_custom(settings, value, (struct text){word.data + prefix, word.size - prefix}, refusal);
+    snprintf(settings->metrics, sizeof settings->metrics, "%.*s", (int)word.size, word.data);
+    return word.size || settings_refuse(refusal, "--aic-metrics needs a group, such as PipeUtilization");
+}
+
+bool settings_set(struct settings *settings, enum switch_id id, const char *value, struct refusal *refusal)
+{
+    const struct switch_row *row = &switch_table[id];
+    struct text word = without_blanks(text_of(value));
+    uint64_t bits = 0;
+    settings->given |= UINT64_C(1) << id;
+    switch (row->kind) {
+    case TAKES_CHOICE:
+        return read_choice(row, word, &settings->values[id]) ||
+               settings_refuse(refusal, "--%s=%s is not valid; the choices are %s", row->name, value,
+                               row->value);
+    case TAKES_NUMBER:
+        return read_number(word, false, row->least, row->most, &settings->values[id]) ||
+               settings_refuse(refusal, "--%s=%s is not valid. %s", row->name, value, row->help);
+    case TAKES_LIST:
+        if (!read_list(row, word, &bits))
+            return settings_refuse(refusal, "--%s=%s is not valid; the choices are %s, parted by commas",
+                                   row->name, value, row->value);
+        settings->values[id] = (uint32_t)bits;
+        return true;
+    case TAKES_DEVICES:
+        settings->devices = ALL_DEVICES;
+        return is_word(word, text_of("all")) || read_list(row, word, &settings->devices) ||
+               settings_refuse(refusal,
+                               "--%s=%s is not valid; give all, or ids from 0 to %d parted by commas",
+                               row->name, value, DEVICE_LIMIT - 1);
+    case TAKES_METRICS:
+        return read_metrics(settings, value, word, refusal);
+    }
+    return false;
+}
+
+static void print_value(FILE *out, const struct settings *settings, enum switch_id id)
+{
+    const struct switch_row *row = &switch_table[id];
+    uint64_t bits = row->kind == TAKES_DEVICES ? settings->devices : settings->values[id];
+    if (row->kind == TAKES_NUMBER || row->kind == TAKES_METRICS) {
+        row->kind == TAKES_NUMBER ? fprintf(out, "%u", settings->values[id]) : fputs(settings->metrics, out);
+        return;
+    }
+    if (row->kind == TAKES_CHOICE)
+        bits = UINT64_C(1) << bits;
+    struct text choices = text_of(row->value);
+    for (int place = 0; bits; place++, bits >>= 1) {
+        struct text choice = text_cut(&choices, '|');
+        if (bits & 1 && row->kind == TAKES_DEVICES)
+            fprintf(out, "%d%s", place, bits > 1 ? "," : "");
+        else if (bits & 1)
+            fprintf(out, "%.*s%s", (int)choice.size, choice.data, bits > 1 ? "," : "");
+    }
+}
+
+void settings_print_switches(FILE *out, const struct settings *settings)
+{
+    for (enum switch_id id = ASCENDCL; id < SWITCH_COUNT; id++)
+        if (settings_given(settings, id)) {
+            fprintf(out, "%s=", switch_table[id].name);
+            print_value(out, settings, id);
+            fputc(' ', out);
+        }
+}
+
+static bool read_switch(struct settings *settings, struct text word, struct refusal *refusal)
+{
+    struct text name = text_cut(&word, '=');
+    char value[256];
+    snprintf(value, sizeof value, "%.*s", (int)word.size, word.data);
+    for (enum switch_id id = ASCENDCL; id < SWITCH_COUNT; id++)
+        if (text_is(name, switch_table[id].name))
+            return settings_set(settings, id, value, refusal);
+    return settings_refuse(refusal, "%.*s is no switch", (int)name.size, name.data);
+}
+
+static bool read_switches(struct settings *settings, const char *words, struct refusal *refusal)
+{
+    for (struct text rest = text_of(words ? words : ""); rest.size;) {
+        struct text word = text_cut(&rest, ' ');
+        if (word.size && !read_switch(settings, word, refusal))
+            return false;
+    }
+    return settings_check(settings, refusal);
+}
 
 void settings_new_run_tag(char tag[RUN_TAG_LENGTH + 1])
 {
@@ -54,43 +216,16 @@ bool settings_from_environment(struct settings *settings)
     const char *tag = secure_getenv(RUN_VARIABLE);
     if (!output || !*output)
         return false;
-    *settings = (struct settings){.output = strdup(output), .switches = DEFAULT_SWITCHES};
+    settings_init(settings, true);
+    struct refusal refusal;
+    if (!read_switches(settings, secure_getenv(SWITCHES_VARIABLE), &refusal)) {
+        fprintf(stderr, "msprof: the application runs unprofiled: " SWITCHES_VARIABLE ": %s\n", refusal.text);
+        return false;
+    }
     if (tag && strlen(tag) == RUN_TAG_LENGTH && strspn(tag, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == RUN_TAG_LENGTH)
         memcpy(settings->run_tag, tag, sizeof settings->run_tag);
     else
         settings_new_run_tag(settings->run_tag);
+    settings->output = strdup(output);
     return settings->output != NULL;
-}
-
-const struct event_group *settings_events(const struct chip *chip, bool cube)
-{
-    const struct event_group *group = chip_group(chip, chip->default_group);
-    return cube ? chip_cube_group(chip, group) : group;
-}
-
-static void print_metrics(FILE *out, const char *cores, const struct event_group *group)
-{
-    fprintf(out, "\"%s_profiling_mode\":\"task-based\",\"%s_metrics\":\"%s\",\"%s_profiling_events\":\"",
-            cores, cores, group->name, cores);
-    for (int i = 0; i < group->count; i++)
-        fprintf(out, "%s0x%x", i ? "," : "", group->events[i]);
-    fputs("\",", out);
-}
-
-void settings_print(FILE *out, const struct settings *settings, const struct chip *chip, uint32_t device)
-{
-    fputc('{', out);
-    for (size_t i = 0; i < sizeof switch_keys / sizeof *switch_keys; i++)
-        fprintf(out, "\"%s\":\"%s\",", switch_keys[i].key,
-                settings->switches & switch_keys[i].bit ? "on" : "off");
-    print_metrics(out, "ai_core", settings_events(chip, true));
-    print_metrics(out, "aiv", settings_events(chip, false));
-    print_json_member(out, "prof_level", settings->switches & SWITCH_TASK_L1 ? "level1" : "level0");
-    print_json_member(out, "app", program_invocation_short_name);
-    print_json_member(out, "result_dir", settings->output);
-    /* The vendor's parser insists on llc_profiling and the intervals even when nothing is sampled. */
-    fprintf(out,
-            "\"devices\":\"%u\",\"job_id\":\"%u\",\"hostProfiling\":%s,\"llc_profiling\":\"read\","
-            "\"aicore_sampling_interval\":10,\"aiv_sampling_interval\":10}",
-            device, device, device == DEVICE_LIMIT ? "true" : "false");
 }

@@ -1,7 +1,7 @@
 /* What to collect and where to put it, and how that travels from msprof to the application's process. */
 #pragma once
 
-#include "format/chip.h"
+#include "collect/switches.h"
 
 #include <stdio.h>
 
@@ -9,21 +9,61 @@
 #define OUTPUT_VARIABLE "CAIRN_OUTPUT"
 /* The letters that end the name of every capture of one run of msprof, which finds them by it. */
 #define RUN_VARIABLE "CAIRN_RUN"
-enum { RUN_TAG_LENGTH = 8 };
+/* The switches that were given, as name=value, parted by spaces. */
+#define SWITCHES_VARIABLE "CAIRN_SWITCHES"
+enum { RUN_TAG_LENGTH = 8, METRICS_NAME_SIZE = 96 };
+
+#define ALL_DEVICES UINT64_MAX
 
 struct settings {
     char *output;
     char run_tag[RUN_TAG_LENGTH + 1];
-    uint64_t switches; /* SWITCH_ bits: the one mask that modules, channels and sample.json all follow. */
+    bool has_application;
+    uint64_t given; /* A bit for each switch. */
+    uint32_t values[SWITCH_COUNT];
+    char metrics[METRICS_NAME_SIZE]; /* --aic-metrics, or empty for the chip's usual group. */
+    struct event_group custom;       /* Has a count if those are Custom. */
+    uint64_t devices;                /* --sys-devices, a bit for each. */
+    uint64_t switches;               /* The SWITCH_ bits that follow, from settings_fit(). */
 };
 
-/* False when this process is not being profiled. Free `output` afterwards. */
+/* Why settings cannot be used, as a sentence for the user. */
+struct refusal {
+    char text[512];
+};
+
+/* Settings are made in this order: the defaults, any switches, the check, and the fit to a chip. */
+void settings_init(struct settings *settings, bool has_application);
+bool settings_set(struct settings *settings, enum switch_id id, const char *value, struct refusal *refusal);
+bool settings_check(struct settings *settings, struct refusal *refusal);
+/* `chip` is null where only the host is sampled. */
+bool settings_fit(struct settings *settings, const struct chip *chip, struct refusal *refusal);
+
+/* Fills the refusal and returns false. */
+__attribute__((format(printf, 2, 3))) bool settings_refuse(struct refusal *refusal, const char *format, ...);
+
+static inline bool settings_given(const struct settings *settings, enum switch_id id)
+{
+    return settings->given >> id & 1;
+}
+
+static inline uint32_t settings_period_us(const struct settings *settings, enum switch_id frequency)
+{
+    return 1000000 / settings->values[frequency];
+}
+
+/* Whatever is set up in ms is sampled at 100 Hz at most. */
+static inline uint32_t settings_period_ms(const struct settings *settings, enum switch_id frequency)
+{
+    return settings->values[frequency] < 100 ? 1000 / settings->values[frequency] : 10;
+}
+
+/* The events that the cube or the vector cores count. */
+struct event_group settings_events(const struct settings *settings, const struct chip *chip, bool cube);
+
+/* The value of SWITCHES_VARIABLE. */
+void settings_print_switches(FILE *out, const struct settings *settings);
+/* Up to the check. False when this process is not being profiled. Free `output` afterwards. */
 bool settings_from_environment(struct settings *settings);
 
 void settings_new_run_tag(char tag[RUN_TAG_LENGTH + 1]);
-
-/* The events that the cube or the vector cores count. */
-const struct event_group *settings_events(const struct chip *chip, bool cube);
-
-/* Writes the vendor's settings object, as in sample.json. `device` is DEVICE_LIMIT for the host. */
-void settings_print(FILE *out, const struct settings *settings, const struct chip *chip, uint32_t device);

@@ -46,13 +46,38 @@ enum driver_info {
 enum { DRIVER_API_WITH_FREQUENCIES = 0x071905 };
 
 enum channel_id {
+    CHANNEL_HBM = 1,
+    CHANNEL_PCIE = 3,
+    CHANNEL_NIC = 4,
+    CHANNEL_DVPP = 6,
+    CHANNEL_DDR = 7,
+    CHANNEL_LLC = 8,
+    CHANNEL_HCCS = 9,
+    CHANNEL_SCHEDULER_CPU = 10,
+    CHANNEL_INSTRUCTIONS = 11, /* The first of 75, which go around the others. */
+    CHANNEL_AICORE = 43,
     CHANNEL_TS_TRACK = 44,
+    CHANNEL_HWTS_LOG = 45,
+    CHANNEL_L2_CACHE = 47,
+    CHANNEL_VECTOR_HWTS_LOG = 48,
     CHANNEL_STARS_LOG = 50,
+    CHANNEL_SOC_PROFILE = 52,
     CHANNEL_TASK_PMU = 53,
     CHANNEL_SAMPLED_PMU = 54,
+    CHANNEL_VECTOR_CORE = 85,
+    CHANNEL_ROCE = 129,
+    CHANNEL_APP_MEMORY = 130,
+    CHANNEL_DEVICE_MEMORY = 131,
     CHANNEL_CORE_CLOCK = 132,
+    CHANNEL_SOC_PMU = 134,
+    CHANNEL_DVPP_ENGINES = 135, /* The first of seven. */
+    CHANNEL_MODULE_MEMORY = 142,
     CHANNEL_AICPU = 143,
     CHANNEL_CUSTOM_AICPU = 144,
+    CHANNEL_DEVICE_FILES = 145,
+    CHANNEL_UNIFIED_BUS = 146,
+    CHANNEL_CCU0 = 147,
+    CHANNEL_CCU1 = 149,
     CHANNEL_LIMIT = 160,
 };
 
@@ -111,6 +136,79 @@ struct pmu_config {
     uint16_t scale; /* 0 counts every operator. */
 };
 
+/* On chips with ten counters. */
+struct wide_pmu_config {
+    uint32_t cores;
+    struct wide_pmu_core_config {
+        uint32_t type, period_ms, core_mask, event_count;
+        uint16_t events[10];
+    } cube, vector;
+    uint32_t tag, shrink_blocks, scale;
+};
+
+enum { AICORE_SAMPLE_THRESHOLD = 26214 }; /* Four fifths of the device's buffer. */
+
+struct aicore_config {
+    uint32_t is_sampled, threshold, period_ms, core_mask, event_count;
+    uint32_t events[8];
+    uint32_t tag;
+};
+
+/* Ends after `event_count` events. */
+struct l2_cache_config {
+    uint32_t event_count, events[8];
+};
+
+enum { SOC_PMU_L2 = 1, SOC_PMU_SMMU = 2 };
+
+struct soc_pmu_config {
+    uint16_t zero, size; /* Of the whole. */
+    struct soc_pmu_item {
+        uint16_t unit, size; /* Of the rest of the item. */
+        uint32_t event_count;
+        uint16_t events[8];
+    } items[2];
+};
+
+/* Chips that sample rather than trace take only the first two fields. */
+struct instruction_config {
+    uint32_t cycles, samples_pc;
+    uint32_t core, group; /* Core 0 is a group's cube core. */
+};
+
+/* Only chips with fast sampling take `qos`, and their periods but the first are in microseconds. */
+struct soc_profile_config {
+    struct soc_sampler {
+        uint32_t is_on, period;
+    } accelerators, on_chip, between_dies, between_chips, power, scheduler, unified_bus;
+    struct qos_config {
+        uint32_t period;
+        uint16_t stream_count, reserved;
+        uint8_t streams[20];
+    } qos;
+};
+
+enum { BANDWIDTH_READS = 0, BANDWIDTH_WRITES = 1 };
+
+/* Of HBM and DDR. */
+struct bandwidth_config {
+    uint32_t period_ms, master, event_count, events[2];
+};
+
+enum { LLC_KIND_READ = 1, LLC_KIND_WRITE = 2 };
+
+struct llc_config {
+    uint32_t period_ms, kind;
+};
+
+struct memory_use_config {
+    uint32_t period_ms, host_counter, whole_device, reserved;
+};
+
+struct scheduler_cpu_config {
+    uint32_t period_ms, event_count, events[2];
+};
+
 struct core_clock_config {
     uint32_t period, version;
 };
@@ -120,6 +218,9 @@ static_assert(sizeof(struct channel_start) == 32, "prof_start_para");
 static_assert(sizeof(struct ts_track_config) == 36, "channel 44");
 static_assert(sizeof(struct stars_log_config) == 44, "channel 50");
 static_assert(sizeof(struct pmu_config) == 72, "channels 53 and 54");
+static_assert(sizeof(struct wide_pmu_config) == 88, "channels 53 and 54");
+static_assert(sizeof(struct aicore_config) == 56, "channels 43 and 85");
+static_assert(sizeof(struct soc_profile_config) == 84, "channel 52");
 
 #pragma GCC visibility push(default)
 

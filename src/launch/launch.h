@@ -10,9 +10,18 @@ struct launcher {
     char run_tag[RUN_TAG_LENGTH + 1];
 };
 
-/* Checks for a card, makes the output directory and sets the environment that the application inherits.
- * `simulate` is a chip's name, or null for a real card. */
-bool launch_prepare(struct launcher *launch, const char *output, const char *simulate);
+/* Loads the driver and checks for a card, if one is needed. `simulate` is a chip's name, or null for a real
+ * card. */
+bool launch_find_card(const struct settings *settings, const char *simulate);
+
+/* Whether the machine has all that the settings ask for. This one is silent. */
+bool launch_can_collect(const struct settings *settings, struct refusal *refusal);
+
+/* Makes the output directory, and sets the environment that an application inherits. */
+bool launch_prepare(struct launcher *launch, const char *output, const struct settings *settings);
+
+/* Samples without an application, until --sys-period is over or a signal asks for an end. */
+bool launch_sample(const struct launcher *launch, const struct settings *settings);
 
 /* Runs the application to its end. `status` is what a shell would give: 128 + n after signal n, and
  * 127 or 126, with false returned, when the program is missing or cannot be run. */

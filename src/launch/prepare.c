@@ -3,7 +3,9 @@
 #include "collect/driver.h"
 #include "collect/files.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -62,22 +64,46 @@ static bool prepend(const char *name, const char *value)
 
 static bool has_card(void)
 {
-    const struct driver *driver = driver_get();
-    uint32_t count = 0;
-    if (driver && driver->count_devices(&count) == DRIVER_OK && count > 0)
+    if (driver_devices())
         return true;
     fprintf(stderr,
             "msprof: no Ascend card found (%s).\n"
             "To run on a simulated device, add --simulate.\n",
-            driver ? "the driver lists no device" : driver_fault());
+            driver_get() ? "the driver lists no device" : driver_fault());
     return false;
 }
 
 static bool use_simulator(const char *chip)
 {
     char directory[PATH_MAX];
-    return find_own(directory, simulator_places, DRIVER_LIBRARY) && set_variable("CAIRN_SIM_CHIP", chip) &&
-           prepend("LD_LIBRARY_PATH", directory);
+    char driver[PATH_MAX];
+    if (!find_own(directory, simulator_places, DRIVER_LIBRARY) || !set_variable("CAIRN_SIM_CHIP", chip) ||
+        !prepend("LD_LIBRARY_PATH", directory) || !format_path(driver, "%s/" DRIVER_LIBRARY, directory))
+        return false;
+    /* Once loaded, it is what its name stands for in this process too. */
+    if (dlopen(driver, RTLD_LAZY | RTLD_LOCAL))
+        return true;
+    fprintf(stderr, "msprof: cannot load the simulator: %s\n", dlerror());
+    return false;
+}
+
+bool launch_find_card(const struct settings *settings, const char *simulate)
+{
+    return (!simulate || use_simulator(simulate)) &&
+           (!(settings->has_application || settings->devices) || has_card());
+}
+
+bool launch_can_collect(const struct settings *settings, struct refusal *refusal)
+{
+    uint64_t present = driver_devices(), absent = settings->devices & ~present;
+    if (absent && settings->devices != ALL_DEVICES)
+        return settings_refuse(refusal, "--sys-devices names device %d, but the devices are 0 to %d",
+                               __builtin_ctzll(absent), __builtin_popcountll(present) - 1);
+    pid_t watched = (pid_t)settings->values[HOST_SYS_PID];
+    if (watched && kill(watched, 0) != 0 && errno == ESRCH)
+        return settings_refuse(refusal, "--host-sys-pid=%d is not valid; there is no such process", watched);
+    struct settings fitted = *settings;
+    return settings_fit(&fitted, driver_chip(0), refusal);
 }
 
 static bool preload_collector(void)
@@ -126,9 +152,21 @@ static bool announce(const struct launcher *launch)
     return set;
 }
 
-bool launch_prepare(struct launcher *launch, const char *output, const char *simulate)
+static bool hand_over(const struct settings *settings)
 {
-    if (!(simulate ? use_simulator(simulate) : has_card()) || !preload_collector())
+    struct draft draft;
+    if (draft_open(&draft)) {
+        settings_print_switches(draft.out, settings);
+        fclose(draft.out);
+    }
+    bool set = set_variable(SWITCHES_VARIABLE, draft.text);
+    free(draft.text);
+    return set;
+}
+
+bool launch_prepare(struct launcher *launch, const char *output, const struct settings *settings)
+{
+    if (settings->has_application && !preload_collector())
         return false;
     if (!make_directories(output) || !realpath(output, launch->output)) {
         fprintf(stderr, "msprof: cannot write captures to %s: %m. Choose another place with --output.\n",
@@ -137,5 +175,5 @@ bool launch_prepare(struct launcher *launch, const char *output, const char *sim
     }
     settings_new_run_tag(launch->run_tag);
     return set_variable(OUTPUT_VARIABLE, launch->output) && set_variable(RUN_VARIABLE, launch->run_tag) &&
-           announce(launch);
+           hand_over(settings) && announce(launch);
 }

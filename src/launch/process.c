@@ -1,5 +1,8 @@
 #include "launch/launch.h"
 
+#include "collect/clock.h"
+#include "collect/session.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
@@ -60,14 +63,42 @@ static int wait_for(pid_t child, const sigset_t *mask)
     return status;
 }
 
-bool launch_run(char *const *application, int *status)
+/* Returns them, and in `before` the mask as it was. */
+static sigset_t block_ending_signals(sigset_t *before)
 {
     sigset_t ending;
-    sigset_t mask;
     sigemptyset(&ending);
     for (int i = 0; i < ENDING_SIGNALS; i++)
         sigaddset(&ending, ending_signals[i]);
-    pthread_sigmask(SIG_BLOCK, &ending, &mask);
+    pthread_sigmask(SIG_BLOCK, &ending, before);
+    return ending;
+}
+
+bool launch_sample(const struct launcher *launch, const struct settings *settings)
+{
+    struct settings own = *settings;
+    own.output = strdup(launch->output);
+    memcpy(own.run_tag, launch->run_tag, sizeof own.run_tag);
+    sigset_t mask;
+    sigset_t ending = block_ending_signals(&mask);
+    struct session *session = own.output ? session_begin(own, 0) : NULL;
+    if (session) {
+        uint64_t end = clock_ns(CLOCK_MONOTONIC) + settings->values[SYS_PERIOD] * NS_PER_SECOND;
+        for (uint64_t now; (now = clock_ns(CLOCK_MONOTONIC)) < end;) {
+            struct timespec left = timespec_of(end - now);
+            if (sigtimedwait(&ending, NULL, &left) > 0)
+                break;
+        }
+        session_end(session, false);
+    }
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    return session != NULL;
+}
+
+bool launch_run(char *const *application, int *status)
+{
+    sigset_t mask;
+    block_ending_signals(&mask);
     signal(SIGCHLD, SIG_DFL); /* Were it ignored, there would be no status to wait for. */
 
     pid_t child = 0;
