@@ -1,5 +1,6 @@
 #include "format/chip.h"
 
+#include "format/cache_rates.h"
 #include "format/metrics.h"
 
 #include <string.h>
@@ -63,13 +64,16 @@ static const char *const blank_310b[] = {
 
 /* clang-format off */
 #define BEFORE_STARS \
+    .sampled_metrics = sampled_metrics, \
     .counters = 8, .groups = groups_hwts, .default_group = "PipeUtilization", .style = STYLE_OLDER, \
     .task_log_channel = 45, .task_pmu_channel = 43
-#define LIKE_310P BEFORE_STARS, .counter_khz = 38400, .dialect = DIALECT_HWTS, .metrics = metrics_910b
+#define LIKE_310P .l2_rates = &l2_rates_310p, BEFORE_STARS, .counter_khz = 38400, .dialect = DIALECT_HWTS, .metrics = metrics_910b
 #define LIKE_310B \
+    .sampled_metrics = sampled_metrics_310b, .l2_rates = &l2_rates_910b, \
     .counter_khz = 48000, .counters = 8, .groups = groups_310b, .default_group = "PipelineExecuteUtilization", \
     .metrics = metrics_310b, .style = STYLE_OLDER, .task_log_channel = 50, .task_pmu_channel = 53
 #define LIKE_950 \
+    .sampled_metrics = sampled_metrics_950, .last_cube_core = 35, .l2_rates = &l2_rates_950, \
     .counter_khz = 1000000, .dialect = DIALECT_WIDE_STARS, .counters = 10, .split_cores = true, \
     .groups = groups_950, .default_group = "PipeUtilization", .metrics = metrics_950, \
     .task_log_channel = 50, .task_pmu_channel = 53, .core_clock_stream = "lpmFreqConv", .aicpu_with_task_time = true
@@ -88,6 +92,7 @@ static const struct chip chips[] = {
     {
         .platform = 1,
         .product = "Ascend910A",
+        .l2_rates = &l2_rates_910,
         BEFORE_STARS,
         .counter_khz = 100000,
         .dialect = DIALECT_HWTS,
@@ -107,6 +112,9 @@ static const struct chip chips[] = {
         .counter_khz = 50000,
         .counters = 8,
         .split_cores = true,
+        .sampled_metrics = sampled_metrics,
+        .last_cube_core = 24,
+        .l2_rates = &l2_rates_910b,
         .groups = groups_910b,
         .default_group = "PipeUtilization",
         .metrics = metrics_910b,

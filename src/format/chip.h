@@ -25,6 +25,7 @@ enum task_dialect {
     DIALECT_TIMELINE,   /* Both are records of ts_track. */
 };
 
+struct cache_rates;
 struct metric_group;
 
 struct chip {
@@ -40,6 +41,10 @@ struct chip {
     const struct metric_group *metrics; /* The groups' formulas. */
     const char *const *blank_metrics;   /* Those that it cannot count. Ends with a null, or is null. */
     enum report_style style;
+
+    const struct metric_group *sampled_metrics; /* The groups whose formulas differ in sample-based mode. */
+    uint8_t last_cube_core;                     /* Samples with a higher core id are of vector cores. */
+    const struct cache_rates *l2_rates;         /* Null if it does not count its L2 cache. */
 
     /* Collection: the driver's channels. */
     uint8_t task_log_channel, task_pmu_channel;

@@ -63,16 +63,6 @@ static const struct metric arithmetic[] = {
 static const struct metric memory_910b[] = {UB_AND_L1(1024), MAIN_MEMORY, L2, {0}};
 static const struct metric memory_310b[] = {UB_AND_L1(2048), MAIN_MEMORY, {0}};
 
-#define L0(l0b_read_bits, cube_bits) \
-    BANDWIDTH("l0a_read_bw", CUBE_ONLY, {0x1b, 4096}), \
-    BANDWIDTH("l0a_write_bw", CUBE_ONLY, {0x1c, 4096}), \
-    BANDWIDTH("l0b_read_bw", CUBE_ONLY, {0x21, l0b_read_bits}), \
-    BANDWIDTH("l0b_write_bw", CUBE_ONLY, {0x22, 2048}), \
-    BANDWIDTH("l0c_read_bw", VECTOR_ONLY, {0x27, 2048}), \
-    BANDWIDTH("l0c_write_bw", VECTOR_ONLY, {0x29, 2048}), \
-    BANDWIDTH("l0c_read_bw_cube", CUBE_ONLY, {0x28, cube_bits}), \
-    BANDWIDTH("l0c_write_bw_cube", CUBE_ONLY, {0x2a, cube_bits})
-
 static const struct metric l0_910b[] = {L0(4096, 8192), {0}};
 static const struct metric l0_310b[] = {L0(2048, 2048), {0}};
 
@@ -111,16 +101,7 @@ static const struct metric l2_cache[] = {
     {0},
 };
 
-static const struct metric memory_access[] = {
-    KILOBYTES("read_main_memory", {0x50d, 0.125}, {0x50e, 0.125}),
-    KILOBYTES("write_main_memory", {0x50c, 0.125}),
-    KILOBYTES("GM_to_L1", {0x32, 0.25}, {0x206, -0.25}),
-    KILOBYTES("L0C_to_L1", {0x206, 0.125}),
-    KILOBYTES("L0C_to_GM", {0x20c, 0.125}, {0x206, -0.125}),
-    KILOBYTES("GM_to_UB", {0x3e, 0.125}),
-    KILOBYTES("UB_to_GM", {0x3d, 0.125}),
-    {0},
-};
+static const struct metric memory_access[] = {MEMORY_ACCESS("GM", "L0C", "L1", "UB"), {0}};
 
 #define SHARED_GROUPS \
     {"PipeUtilization", pipes}, {"ArithmeticUtilization", arithmetic}, \

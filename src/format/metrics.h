@@ -36,7 +36,8 @@ struct metric_group {
 
 /* For the chip table. Each ends with a null name. */
 extern const struct metric_group metrics_910b[], metrics_310b[];
-extern const struct metric_group metrics_950[], sampled_metrics_950[];
+extern const struct metric_group metrics_950[], sampled_metrics[], sampled_metrics_310b[],
+    sampled_metrics_950[];
 
 /* The metrics of one kind of core in one capture, tied to the positions of their counters. */
 struct metric_set {

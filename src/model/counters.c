@@ -77,20 +77,32 @@ bool task_counts(const struct profile *profile, const struct device *device, con
     return true;
 }
 
-static void bind_core(struct device *device, enum core_kind core)
+struct event_group parse_events(const char *list, size_t most)
 {
-    const json_t *sample = device->side->sample;
-    struct event_group group = {.name =
-                                    meta_text(sample, core == CORE_CUBE ? "ai_core_metrics" : "aiv_metrics")};
-    const char *list =
-        meta_text(sample, core == CORE_CUBE ? "ai_core_profiling_events" : "aiv_profiling_events");
-    for (char *end = NULL; group.count < device->chip->counters; list = end + (*end == ',')) {
+    struct event_group group = {0};
+    for (char *end = NULL; group.count < most; list = end + (*end == ',')) {
         unsigned long event = strtoul(list, &end, 16);
         if (end == list)
             break;
         group.events[group.count++] = event;
     }
-    if (!metrics_bind(&device->metrics[core], device->chip, core, &group) && group.count)
+    return group;
+}
+
+struct event_group counted_events(const struct device *device, enum core_kind core)
+{
+    const json_t *sample = device->side->sample;
+    struct event_group group = parse_events(
+        meta_text(sample, core == CORE_CUBE ? "ai_core_profiling_events" : "aiv_profiling_events"),
+        device->chip->counters);
+    group.name = meta_text(sample, core == CORE_CUBE ? "ai_core_metrics" : "aiv_metrics");
+    return group;
+}
+
+void bind_events(struct device *device, const struct chip *chip, enum core_kind core, struct metric_set *set)
+{
+    struct event_group group = counted_events(device, core);
+    if (!metrics_bind(set, chip, core, &group) && group.count)
         add_note(&device->findings,
                  "%s: the metric group \"%s\" is unknown on this chip, so its counters are given as read.",
                  device->side->name, group.name);
@@ -227,9 +239,9 @@ void attach_counters(const struct profile *profile, struct device *device, const
         return;
     device->rounds_core_time = device->chip->style == STYLE_OLDER ||
                                text_starts(text_of(meta_text(side->sample, "ai_core_metrics")), "Custom");
-    bind_core(device, CORE_CUBE);
+    bind_events(device, device->chip, CORE_CUBE, &device->metrics[CORE_CUBE]);
     if (device->chip->split_cores)
-        bind_core(device, CORE_VECTOR);
+        bind_events(device, device->chip, CORE_VECTOR, &device->metrics[CORE_VECTOR]);
     struct attaching a = {profile, device, tasks, zeroed(tasks->streams, sizeof(uint32_t))};
     uint64_t orphans = 0, unsound = 0;
     struct reader reader = reader_open(side, &dialect->counters, &device->findings);

@@ -16,3 +16,10 @@ const struct device *metrics_device(const struct profile *profile);
 /* False if the task has no counters. A kind of core that it did not use has zeros. */
 bool task_counts(const struct profile *profile, const struct device *device, const struct task *task,
                  struct record_cache *cache, struct core_counts counts[CORE_KINDS]);
+
+/* From a list in hexadecimal, as sample.json has them. `most` is at most MAX_COUNTERS. */
+struct event_group parse_events(const char *list, size_t most);
+
+/* What sample.json says that a kind of core counts, and its metrics by the formulas of `chip`. */
+struct event_group counted_events(const struct device *device, enum core_kind core);
+void bind_events(struct device *device, const struct chip *chip, enum core_kind core, struct metric_set *set);

@@ -7,6 +7,8 @@
 #define SUBJECTS(X) \
     X(core_clock) \
     X(serials) \
+    X(core_samples) \
+    X(cache_counts) \
     X(aicpu) \
     /* Last: it frees the records that the others take. */ \
     X(ts_track) \

@@ -55,7 +55,7 @@ static void call_events(const struct range *range, struct event *event)
         event_arg(event, "item_id", cell_name(site->item_name));
         event_arg(event, "connection_id", cell_integer(connection));
         event_end(event);
-        bool starts_at_launch = site->level == LEVEL_NODE && is_older_style(profile);
+        bool starts_at_launch = site->level == LEVEL_NODE && has_older_timeline(profile);
         if ((site->reaches_device && !starts_at_launch) || call->copies)
             emit_flow(event, PHASE_FLOW_START, pid, site->thread, call->start, call_flow(connection));
     }

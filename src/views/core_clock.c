@@ -1,77 +1,88 @@
-/* The AI Core Freq lane and AICORE_FREQ. */
-#include "views/timeline.h"
+/* The AI Core Freq and Voltage Info lanes, and AICORE_FREQ. */
+#include "model/core_clock.h"
+
+#include "views/series.h"
 #include "views/views.h"
 
-static const struct lane lane = {"AI Core Freq", {15, 15}};
+static const struct lane clock_lane = {"AI Core Freq", {15, 15}}, voltage_lane = {"Voltage Info", {36, 16}};
+
+struct gauge {
+    const struct lane *lane;
+    const char *title, *unit;
+};
+
+static const struct gauge clock_gauge = {&clock_lane, "AI Core Freq", "MHz"};
+static const struct gauge voltage_gauges[] = {{&voltage_lane, "Aicore Voltage", "mV"},
+                                              {&voltage_lane, "Bus Voltage", "mV"}};
+
+/* A value that holds until the next. */
+struct level {
+    int64_t time;
+    uint32_t value;
+    const struct gauge *gauge;
+};
 
 enum { FILL_NS = 1000000, LONGEST_FILL = 3600 * 1000 };
 
 /* From the start of collection to its end. */
-static struct clock_change *clock_points(struct catalog *catalog, const struct device *device, size_t *count)
+static struct level *clock_points(struct catalog *catalog, const struct device *device, size_t *count)
 {
     const struct side *side = device->side;
-    struct clock_change *points =
-        arena_zeroed(&catalog->arena, 2 * device->clock_changes.count + 2, sizeof *points);
-    points[0] = (struct clock_change){side->begin, (uint32_t)device->rated_mhz};
+    struct level *points = arena_zeroed(&catalog->arena, 2 * device->clock_changes.count + 2, sizeof *points);
+    points[0] = (struct level){side->begin, (uint32_t)device->rated_mhz, &clock_gauge};
     *count = 1;
     /* Two of the vendor's readers take in this stream, and its points come out twice. */
-    size_t copies = !is_older_style(catalog->profile) && side_stream(side, "lpmFreqConv.data") ? 2 : 1;
+    size_t copies = !has_older_timeline(catalog->profile) && side_stream(side, "lpmFreqConv.data") ? 2 : 1;
     vec_each (change, &device->clock_changes) {
         if (change->time < side->begin)
-            points[0].mhz = change->mhz;
+            points[0].value = change->mhz;
         for (size_t i = 0; change->time >= side->begin && i < copies; i++)
-            points[(*count)++] = *change;
+            points[(*count)++] = (struct level){change->time, change->mhz, &clock_gauge};
     }
-    points[*count] = (struct clock_change){side->end, points[*count - 1].mhz};
+    points[*count] = (struct level){side->end, points[*count - 1].value, &clock_gauge};
     *count += side->end != 0;
     return points;
 }
 
 static void rows(const struct range *range, struct row *row)
 {
-    const struct clock_change *points = range->data;
+    const struct level *points = range->data;
     for (size_t i = range->from; i < range->to; i++)
-        row_emit(row, cell_integer(range->device->id), cell_time(points[i].time), cell_integer(points[i].mhz),
-                 cell_integer(-1));
+        row_emit(row, cell_integer(range->device->id), cell_time(points[i].time),
+                 cell_integer(points[i].value), cell_integer(-1));
 }
 
-static void lane_events(const struct range *range, struct event *event)
+static void emit_point(const struct range *range, struct event *event, const struct level *point,
+                       int64_t time)
 {
-    emit_lane(event, range->profile, &lane, range->device);
-}
-
-static void emit_point(const struct range *range, struct event *event, int64_t time, uint32_t mhz)
-{
-    counter_begin(event, lane_pid(range->profile, &lane, range->device), cell_text(lane.title), time);
-    event_arg(event, "MHz", cell_integer(mhz));
+    const struct gauge *gauge = point->gauge;
+    counter_begin(event, lane_pid(range->profile, gauge->lane, range->device), cell_text(gauge->title), time);
+    event_arg(event, gauge->unit, cell_integer(point->value));
     event_end(event);
 }
 
 static void point_events(const struct range *range, struct event *event)
 {
-    const struct clock_change *points = range->data;
+    const struct level *points = range->data;
     for (size_t i = range->from; i < range->to; i++)
-        emit_point(range, event, points[i].time, points[i].mhz);
+        emit_point(range, event, &points[i], points[i].time);
 }
 
-/* The older style repeats a value each millisecond until the next. */
 static void filled_events(const struct range *range, struct event *event)
 {
-    const struct clock_change *point = range->data;
+    const struct level *point = range->data;
     for (size_t i = range->from; i < range->to; i++)
-        emit_point(range, event, point->time + (int64_t)i * FILL_NS, point->mhz);
+        emit_point(range, event, point, point->time + (int64_t)i * FILL_NS);
 }
 
-static void add_filled(struct catalog *catalog, const struct device *device)
+/* Ends with the end of collection, for which `points` has room. The older style repeats a value each
+ * millisecond until the next. */
+static void add_levels(struct catalog *catalog, const struct device *device, struct level *points,
+                       size_t count)
 {
-    struct clock_change rated = {device->side->clock.anchor_ns, (uint32_t)device->rated_mhz};
-    size_t count = MAX(device->clock_changes.count, 1);
-    struct clock_change *points = arena_zeroed(&catalog->arena, count + 1, sizeof *points);
-    memcpy(points, device->clock_changes.count ? device->clock_changes.items : &rated,
-           count * sizeof *points);
-    points[count] = (struct clock_change){
-        device->side->end ? device->side->end : points[count - 1].time + 1000, points[count - 1].mhz};
-    int64_t budget = LONGEST_FILL;
+    points[count] = points[count - 1];
+    points[count].time = device->side->end ? device->side->end : points[count - 1].time + 1000;
+    int64_t budget = has_older_timeline(catalog->profile) ? LONGEST_FILL : 0;
     for (size_t i = 0; i <= count; i++) {
         int64_t fills =
             i == count ? 0 : MIN(MAX(points[i + 1].time - points[i].time - 1000, 0) / FILL_NS, budget);
@@ -81,25 +92,70 @@ static void add_filled(struct catalog *catalog, const struct device *device)
     }
 }
 
+static void add_older_clock(struct catalog *catalog, const struct device *device)
+{
+    size_t count = MAX(device->clock_changes.count, 1);
+    struct level *points = arena_zeroed(&catalog->arena, count + 1, sizeof *points), *point = points;
+    *point = (struct level){device->side->clock.anchor_ns, (uint32_t)device->rated_mhz, &clock_gauge};
+    vec_each (change, &device->clock_changes)
+        *point++ = (struct level){change->time, change->mhz, &clock_gauge};
+    add_levels(catalog, device, points, count);
+}
+
+static void add_logged_clock(struct catalog *catalog, const struct device *device, struct table *table)
+{
+    size_t count = 0;
+    const struct level *points = clock_points(catalog, device, &count);
+    add_rows(table, rows, count, device, points);
+    add_lane(catalog, &clock_lane, device);
+    if (has_older_timeline(catalog->profile)) {
+        add_older_clock(catalog, device);
+        return;
+    }
+    /* The vendor's timeline has this lane twice. It looks the same, and comparisons count events. */
+    add_events(catalog, point_events, count, device, points);
+    add_lane(catalog, &clock_lane, device);
+    add_events(catalog, point_events, count, device, points);
+}
+
+static void add_die_clocks(struct catalog *catalog, const struct device *device, struct table *table)
+{
+    static const struct counter counters[] = {{"AI Core Freq Die #", {{.key = "MHz"}}}, {0}};
+    static const struct column columns[] = {
+        {.kind = COLUMN_DEVICE}, {.kind = COLUMN_TIME}, {.kind = COLUMN_VALUE}, {.kind = COLUMN_KEY}, {0}};
+    const struct series *dies = &device->core_clock->dies;
+    add_sample_rows(catalog, table, device, dies, columns);
+    for (int copy = 0; copy < 2; copy++) /* As above. */
+        add_counter_lane(catalog, &clock_lane, device, dies, counters);
+}
+
+static void add_voltages(struct catalog *catalog, const struct device *device)
+{
+    const struct series *voltages = device->core_clock->voltages;
+    if (voltages[0].count || voltages[1].count)
+        add_lane(catalog, &voltage_lane, device);
+    for (size_t i = 0; i < COUNT_OF(voltage_gauges); i++) {
+        if (!voltages[i].count)
+            continue;
+        struct level *points = arena_zeroed(&catalog->arena, voltages[i].count + 1, sizeof *points),
+                     *point = points;
+        series_each (sample, &voltages[i])
+            *point++ = (struct level){sample->time, (uint32_t)sample->values[0], &voltage_gauges[i]};
+        add_levels(catalog, device, points, voltages[i].count);
+    }
+}
+
 void view_core_clock(struct catalog *catalog)
 {
     catalog->topic = "freq";
     struct table *table = add_database_table(
         catalog, "AICORE_FREQ", "deviceId INTEGER,timestampNs NUMERIC,freq INTEGER,dieId NUMERIC");
     vec_each (device, &catalog->profile->devices) {
-        if (!side_bytes(device->side, NULL))
+        if (device->chip->core_clock_stream && !has_serials(device->chip) && side_bytes(device->side, NULL))
+            add_logged_clock(catalog, device, table);
+        if (!device->core_clock)
             continue;
-        size_t count = 0;
-        const struct clock_change *points = clock_points(catalog, device, &count);
-        add_rows(table, rows, count, device, points);
-        add_events(catalog, lane_events, 1, device, NULL);
-        if (is_older_style(catalog->profile)) {
-            add_filled(catalog, device);
-            continue;
-        }
-        /* The vendor's timeline has this lane twice. It looks the same, and comparisons count events. */
-        add_events(catalog, point_events, count, device, points);
-        add_events(catalog, lane_events, 1, device, NULL);
-        add_events(catalog, point_events, count, device, points);
+        add_die_clocks(catalog, device, table);
+        add_voltages(catalog, device);
     }
 }

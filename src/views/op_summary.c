@@ -20,11 +20,9 @@ struct layout {
 /* The column of that name, or of its _exe_ twin. -1 if there is none. */
 static int find_ratio(const struct metric_columns *columns, const char *pipe)
 {
-    for (size_t i = 0; i < columns->count; i++) {
-        struct text title = text_of(columns->items[i].title);
-        if (text_is(text_cut(&title, '_'), pipe) && (text_is(title, "ratio") || text_is(title, "exe_ratio")))
+    for (size_t i = 0; i < columns->count; i++)
+        if (is_pipe_ratio(columns->items[i].title, pipe))
             return (int)i;
-    }
     return -1;
 }
 

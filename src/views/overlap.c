@@ -16,7 +16,7 @@ static void lane_events(const struct range *range, struct event *event)
     emit_lane(event, range->profile, &lane, range->device);
     for (int kind = 0; kind < OVERLAP_KINDS; kind++)
         emit_thread(event, lane_pid(range->profile, &lane, range->device), kind, cell_text(titles[kind]),
-                    is_older_style(range->profile) ? -1 : kind);
+                    has_older_timeline(range->profile) ? -1 : kind);
 }
 
 static void section_events(const struct range *range, struct event *event)
@@ -50,7 +50,7 @@ void view_overlap(struct catalog *catalog)
     vec_each (device, &catalog->profile->devices) {
         bool was_busy =
             device->overlap[OVERLAP_COMPUTING].count || device->overlap[OVERLAP_COMMUNICATION].count;
-        bool is_drawn = was_busy || (!is_older_style(catalog->profile) && device->tasks.count);
+        bool is_drawn = was_busy || (!has_older_timeline(catalog->profile) && device->tasks.count);
         add_events(catalog, lane_events, is_drawn, device, NULL);
         for (enum overlap_kind kind = 0; kind < OVERLAP_KINDS; kind++) {
             const struct section_list *list =

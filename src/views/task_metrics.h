@@ -18,3 +18,10 @@ void find_metric_columns(struct catalog *catalog, struct metric_columns *columns
 
 void add_metric_cells(const struct metric_columns *columns, const struct core_counts counts[CORE_KINDS],
                       struct row *row);
+
+/* Whether a column is <pipe>_ratio or <pipe>_exe_ratio. */
+static inline bool is_pipe_ratio(const char *column, const char *pipe)
+{
+    struct text title = text_of(column);
+    return text_is(text_cut(&title, '_'), pipe) && (text_is(title, "ratio") || text_is(title, "exe_ratio"));
+}

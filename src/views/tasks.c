@@ -80,7 +80,7 @@ static void emit_arrow(const struct range *range, const struct task *task, const
     uint32_t call = task_call(range->device, task);
     const struct site *site = call == NONE ? NULL : call_site(profile, &profile->calls.items[call]);
     uint64_t flow = call_flow(call);
-    if (work->is_op && is_older_style(profile)) {
+    if (work->is_op && has_older_timeline(profile)) {
         if (!site)
             return;
         flow = (range->device->first_global_id + (task - range->device->tasks.items)) << 1 | 1;
@@ -106,8 +106,8 @@ static void task_events(const struct range *range, struct event *event)
                    task->end);
         event_arg(event, "Model Id", cell_integer(work->model));
         event_arg(event, "Task Type",
-                  cell_name(work->is_copy && !is_older_style(profile) ? task_device_type(profile, task)
-                                                                      : shown_type(profile, task, work)));
+                  cell_name(work->is_copy && !has_older_timeline(profile) ? task_device_type(profile, task)
+                                                                          : shown_type(profile, task, work)));
         event_arg(event, "Physic Stream Id", cell_integer(task->stream));
         event_arg(event, "Task Id", cell_integer(task->id));
         event_arg(event, "Batch Id", cell_integer(task->batch));

@@ -10,7 +10,7 @@ const struct lane api_lane = {"CANN", {7, 7}}, task_lane = {"Ascend Hardware", {
 
 static uint32_t lane_number(const struct profile *profile, const struct lane *lane)
 {
-    return lane->number[is_older_style(profile)];
+    return lane->number[has_older_timeline(profile)];
 }
 
 uint32_t lane_pid(const struct profile *profile, const struct lane *lane, const struct device *device)

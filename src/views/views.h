@@ -14,6 +14,8 @@
     X(overlap) \
     X(core_clock) \
     X(task_parts) \
+    X(core_samples) \
+    X(cache_counts) \
     X(aicpu) \
     X(session) \
     /* end */
@@ -26,6 +28,12 @@ VIEWS(DECLARE_VIEW)
 static inline bool is_older_style(const struct profile *profile)
 {
     return profile->chip && profile->chip->style == STYLE_OLDER;
+}
+
+/* The vendor's older exporter also draws the timeline of every capture with sampled cores. */
+static inline bool has_older_timeline(const struct profile *profile)
+{
+    return is_older_style(profile) || (profile->devices.count && profile->devices.items[0].core_samples);
 }
 
 /* For reports that have no rows. */
