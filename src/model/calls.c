@@ -50,15 +50,28 @@ static struct site make_site(struct host_loading *host, const struct site_key *k
     return site;
 }
 
-static void add_call(struct host_loading *host, struct intern *keys, struct site_key key, int64_t start,
-                     int64_t end)
+static bool is_site(const struct site *site, struct site_key key)
+{
+    return site->item == key.item && site->type == key.type && site->thread == key.thread &&
+           site->level == key.level && site->request == key.request;
+}
+
+static inline void add_call(struct host_loading *host, struct intern *keys, struct site_key key,
+                            int64_t start, int64_t end)
 {
     struct profile *profile = host->profile;
     if (key.level != LEVEL_MODEL) /* Elsewhere it is not set. */
         key.request = 0;
-    uint32_t site = intern(keys, &key, sizeof key);
-    if (site == profile->sites.count)
-        vec_push(&profile->sites, make_site(host, &key));
+    /* A few sites make most calls, and this is cheaper than hashing the whole key. */
+    uint32_t *recent =
+        &host->recent_sites[(key.type + key.thread * 7 + key.item) % COUNT_OF(host->recent_sites)];
+    uint32_t site = *recent;
+    if (site >= profile->sites.count || !is_site(&profile->sites.items[site], key)) {
+        struct site_key whole = key;
+        site = *recent = intern(keys, &whole, sizeof whole);
+        if (site == profile->sites.count)
+            vec_push(&profile->sites, make_site(host, &whole));
+    }
     vec_push(&profile->calls, {.start = start, .end = end, .site = site});
 }
 

@@ -55,6 +55,7 @@ struct host_loading {
     struct dictionary hashes, types;
     struct intern thread_ids;
     VEC(struct thread_spans) threads;
+    uint32_t recent_sites[256];
     uint32_t last_thread_id, last_thread;
     struct intern descriptions;
     struct intern tensor_links;

@@ -1,11 +1,9 @@
 #include "sinks/receipt.h"
 
-#include "base/file.h"
+#include "base/bulk_file.h"
 #include "base/utf8.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 /* Paths and file names may hold any bytes. */
 static json_t *string_of(const char *text)
@@ -47,10 +45,9 @@ static json_t *receipt_of(const struct exporting *export)
 static int stage_text(struct staging *staging, const char *text, const char *stamp)
 {
     char *path = staging_scratch(staging);
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
-    int error = fd < 0 ? -errno : write_whole(fd, text, strlen(text));
-    if (fd >= 0 && close(fd) != 0 && !error)
-        error = -errno;
+    struct bulk_file file = bulk_create(path);
+    bulk_write(&file, text, strlen(text));
+    int error = bulk_close(&file);
     staging_keep(staging, path, REPORT_DIRECTORY "/export_report%s%s.json", *stamp ? "_" : "", stamp);
     free(path);
     return error;

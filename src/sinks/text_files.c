@@ -1,12 +1,7 @@
 #include "sinks/text_files.h"
 
-#include "base/file.h"
 #include "base/progress.h"
 #include "base/sort.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 /* Few enough that a chunk's text is still in the core's cache when it is written. */
 enum { CHUNK_ITEMS = 1024 };
@@ -32,7 +27,7 @@ static uint64_t add_file(struct text_files *text, const struct planned_file *pla
     }
     for (size_t i = first; i < text->chunks.count; i++)
         text->chunks.items[i].share = (double)(i - first) / (double)(text->chunks.count - first);
-    vec_push(&text->files, {.plan = plan, .fd = -1});
+    vec_push(&text->files, {.plan = plan});
     return items;
 }
 
@@ -58,23 +53,21 @@ static void note_error(struct text_files *text, int error)
 
 static void close_slice(struct text_files *text, struct text_file *file)
 {
-    if (file->fd < 0)
+    if (!file->slices.count)
         return;
     if (file->plan->kind != TEXT_CSV)
-        note_error(text, write_whole(file->fd, "]", 1));
-    note_error(text, close(file->fd) ? -errno : 0);
-    file->fd = -1;
+        bulk_write(&file->out, "]", 1);
+    note_error(text, bulk_close(&file->out));
 }
 
 static void open_slice(struct text_files *text, struct text_file *file)
 {
     close_slice(text, file);
     vec_push(&file->slices, {.path = staging_scratch(text->staging)});
-    file->fd = open(vec_last(&file->slices)->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
-    note_error(text, file->fd < 0 ? -errno : 0);
+    file->out = bulk_create(vec_last(&file->slices)->path);
     if (file->plan->kind == TEXT_CSV) {
         char *header = formatted("%s\n", file->plan->table->columns);
-        note_error(text, write_whole(file->fd, header, strlen(header)));
+        bulk_write(&file->out, header, strlen(header));
         free(header);
     }
 }
@@ -90,8 +83,8 @@ static void write_chunk(struct text_files *text, struct text_file *file, struct 
         size_t rows = MIN(chunk->row_ends.count - row, limit - vec_last(&file->slices)->rows);
         row += rows;
         vec_last(&file->slices)->rows += rows;
-        note_error(text,
-                   write_whole(file->fd, chunk->text.items + from, chunk->row_ends.items[row - 1] - from));
+        bulk_write(&file->out, chunk->text.items + from, chunk->row_ends.items[row - 1] - from);
+        note_error(text, file->out.error);
         from = chunk->row_ends.items[row - 1];
     }
 }

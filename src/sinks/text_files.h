@@ -2,6 +2,7 @@
  * do not depend on the number of threads. */
 #pragma once
 
+#include "base/bulk_file.h"
 #include "base/parallel.h"
 #include "base/staging.h"
 #include "sinks/layout.h"
@@ -20,8 +21,8 @@ struct text_slice {
 struct text_file {
     const struct planned_file *plan;
     VEC(struct text_slice) slices; /* None if there are no rows. */
-    int fd;
-    size_t turn; /* Of the chunk that is written next. */
+    struct bulk_file out;          /* The last slice. */
+    size_t turn;                   /* Of the chunk that is written next. */
 };
 
 struct text_files {

@@ -2,19 +2,15 @@
 
 import json
 import re
-import subprocess
+import shutil
 
 import pytest
 
+from profiled import msprof
 from reports import STAMP, Export, ns, read_csv, snapshot
 from synthetic import Capture
 from synthetic.capture import CUBE, US
 from synthetic.workloads import model, operator
-
-
-def msprof(build, *arguments):
-    command = [build / "bin/msprof", *arguments]
-    return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
 
 
 def lanes(timeline):
@@ -157,3 +153,18 @@ def test_split_layout_at_level_0_and_twice(export, prof):
     assert len(list(prof.glob("device_0/summary/op_summary_*"))) == 2
     assert not list(prof.glob("device_0/summary/op_statistic_*"))
     assert [absent["report"] for absent in result.report["absent"]] == ["op_statistic"]
+
+
+def test_a_report_is_cut_at_a_million_rows(build, tmp_path, sanitized):
+    if sanitized:
+        pytest.skip("too slow under the sanitizers")
+    (tmp_path / "lanes.json").write_text('{"json_process": {"freq": true}}')
+    flags = ["--simulate", "--no-db", f"--reports={tmp_path}/lanes.json", f"--output={tmp_path}"]
+    result = msprof(build, *flags, build / "examples/burst", "--tasks", "1000005")
+    assert (result.returncode, result.stderr) == (0, "")
+    first, second = sorted(tmp_path.glob("PROF_*/mindstudio_profiler_output/op_summary_*"))
+    assert re.fullmatch(r"op_summary_slice_0_\d{14}\.csv", first.name)
+    with first.open() as file:
+        assert sum(1 for _ in file) == 1 + 1_000_000
+    assert len(read_csv(second)) == 5
+    shutil.rmtree(tmp_path)
