@@ -67,7 +67,7 @@ static const char *const blank_310b[] = {
     .sampled_metrics = sampled_metrics, \
     .counters = 8, .groups = groups_hwts, .default_group = "PipeUtilization", .style = STYLE_OLDER, \
     .task_log_channel = 45, .task_pmu_channel = 43
-#define LIKE_310P .l2_rates = &l2_rates_310p, BEFORE_STARS, .counter_khz = 38400, .dialect = DIALECT_HWTS, .metrics = metrics_910b
+#define LIKE_310P .l2_rates = &l2_rates_310p, BEFORE_STARS, .counter_khz = 38400, .dialect = DIALECT_HWTS, .metrics = metrics_310p
 #define LIKE_310B \
     .sampled_metrics = sampled_metrics_310b, .l2_rates = &l2_rates_910b, \
     .counter_khz = 48000, .counters = 8, .groups = groups_310b, .default_group = "PipelineExecuteUtilization", \
@@ -87,7 +87,8 @@ static const struct chip chips[] = {
         BEFORE_STARS,
         .counter_khz = 19200,
         .dialect = DIALECT_TIMELINE,
-        .metrics = metrics_910b,
+        .lacks_flips = true,
+        .metrics = metrics_310,
     },
     {
         .platform = 1,
@@ -96,13 +97,15 @@ static const struct chip chips[] = {
         BEFORE_STARS,
         .counter_khz = 100000,
         .dialect = DIALECT_HWTS,
-        .metrics = metrics_910b,
+        .firmware_logs = FIRMWARE_LOGS_AI_CPU,
+        .metrics = metrics_910,
     },
-    {.platform = 2, .product = "UNKNOWN", LIKE_310P},
+    {.platform = 2, .product = "UNKNOWN", .lacks_flips = true, LIKE_310P},
     {.platform = 3, .product = "UNKNOWN", LIKE_310P},
     {
         .platform = 4,
         .product = "Ascend310P",
+        .firmware_logs = FIRMWARE_LOGS_SCHEDULING,
         LIKE_310P,
         .core_clock_stream = "lpmFreqConv",
     },
@@ -131,7 +134,7 @@ static const struct chip chips[] = {
         .core_clock_stream = "lpmFreqConv",
     },
     {.platform = 8, .product = "UNKNOWN", LIKE_310B, .blank_metrics = blank_310b},
-    {.platform = 11, .product = "UNKNOWN", LIKE_310B, .blank_metrics = blank_310b},
+    {.platform = 11, .product = "UNKNOWN", .lacks_flips = true, LIKE_310B, .blank_metrics = blank_310b},
     {
         .platform = 15,
         .product = "Ascend950",

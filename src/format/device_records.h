@@ -24,6 +24,7 @@ enum sqe_type {
     SQE_PLACE_HOLDER,
     SQE_EVENT_RECORD,
     SQE_EVENT_WAIT,
+    SQE_SDMA = 11,
     /* The 950 alone has these, under numbers that mean other types here. */
     SQE_FUSION = 62,
     SQE_HOST_AI_CPU,

@@ -36,17 +36,20 @@ static const struct metric executing_pipes[] = {
     {0},
 };
 
-static const struct metric arithmetic[] = {
-    RATIO("mac_fp16_ratio", CUBE_ONLY, {0x49, 1}),
-    RATIO("mac_int8_ratio", CUBE_ONLY, {0x4a, 1}),
-    RATIO("vec_fp32_ratio", VECTOR_ONLY, {0x4b, 1}),
-    RATIO("vec_fp16_ratio", VECTOR_ONLY, {0x4c, 1}, {0x4d, 1}),
-    RATIO("vec_int32_ratio", VECTOR_ONLY, {0x4e, 1}),
-    RATIO("vec_misc_ratio", VECTOR_ONLY, {0x4f, 1}),
-    COUNT("cube_fops", CUBE_ONLY, {0x49, 8192}, {0x4a, 16384}),
-    COUNT("vector_fops", VECTOR_ONLY, {0x4c, 128}, {0x4d, 64}, {0x4b, 64}, {0x4e, 64}, {0x4f, 32}),
-    {0},
-};
+#define ARITHMETIC(fp32_lanes, int32_lanes, misc_lanes) \
+    RATIO("mac_fp16_ratio", CUBE_ONLY, {0x49, 1}), \
+    RATIO("mac_int8_ratio", CUBE_ONLY, {0x4a, 1}), \
+    RATIO("vec_fp32_ratio", VECTOR_ONLY, {0x4b, 1}), \
+    RATIO("vec_fp16_ratio", VECTOR_ONLY, {0x4c, 1}, {0x4d, 1}), \
+    RATIO("vec_int32_ratio", VECTOR_ONLY, {0x4e, 1}), \
+    RATIO("vec_misc_ratio", VECTOR_ONLY, {0x4f, 1}), \
+    COUNT("cube_fops", CUBE_ONLY, {0x49, 8192}, {0x4a, 16384}), \
+    COUNT("vector_fops", VECTOR_ONLY, {0x4c, 128}, {0x4d, 64}, {0x4b, fp32_lanes}, {0x4e, int32_lanes}, \
+          {0x4f, misc_lanes})
+
+static const struct metric arithmetic[] = {ARITHMETIC(64, 64, 32), {0}};
+static const struct metric arithmetic_310[] = {ARITHMETIC(32, 64, 32), {0}};
+static const struct metric arithmetic_310p[] = {ARITHMETIC(64, 16, 16), {0}};
 
 #define UB_AND_L1(l1_write_bits) \
     BANDWIDTH("ub_read_bw", VECTOR_ONLY, {0x15, 1024}), \
@@ -84,6 +87,30 @@ static const struct metric ub_310b[] = {
     {0},
 };
 
+#define JOINT(name, event, bits) {name, FORMULA_JOINT_BANDWIDTH, ANY, {{event, bits}}}
+
+static const struct metric memory_310[] = {
+    JOINT("ub_read_bw", 0x15, 1024), JOINT("ub_write_bw", 0x16, 1024),
+    JOINT("l1_read_bw", 0x31, 4096), JOINT("l1_write_bw", 0x32, 1024),
+    JOINT("l2_read_bw", 0xf, 2048), JOINT("l2_write_bw", 0x10, 2048),
+    JOINT("main_mem_read_bw", 0x12, 2048), JOINT("main_mem_write_bw", 0x13, 2048),
+    {0},
+};
+
+static const struct metric l0_310[] = {
+    JOINT("l0a_read_bw", 0x1b, 4096), JOINT("l0a_write_bw", 0x1c, 4096),
+    JOINT("l0b_read_bw", 0x21, 4096), JOINT("l0b_write_bw", 0x22, 2048),
+    JOINT("l0c_read_bw", 0x27, 2048), JOINT("l0c_write_bw", 0x29, 2048),
+    JOINT("l0c_read_bw_cube", 0x28, 8192), JOINT("l0c_write_bw_cube", 0x2a, 8192),
+    {0},
+};
+
+static const struct metric ub_310[] = {
+    JOINT("ub_read_bw_vector", 0x43, 4096), JOINT("ub_write_bw_vector", 0x44, 2048),
+    JOINT("ub_read_bw_scalar", 0x37, 8192), JOINT("ub_write_bw_scalar", 0x38, 8192),
+    {0},
+};
+
 static const struct metric conflicts[] = {
     RATIO("vec_bankgroup_cflt_ratio", VECTOR_ONLY, {0x64, 1}),
     RATIO("vec_bank_cflt_ratio", VECTOR_ONLY, {0x65, 1}),
@@ -110,6 +137,20 @@ static const struct metric memory_access[] = {MEMORY_ACCESS("GM", "L0C", "L1", "
 const struct metric_group metrics_910b[] = {
     SHARED_GROUPS, {"PipeUtilizationExct", cube_pipes}, {"MemoryAccess", memory_access},
     {"Memory", memory_910b}, {"MemoryL0", l0_910b}, {"MemoryUB", ub_910b}, {0},
+};
+
+#define OLDER_GROUPS {"PipeUtilization", pipes}, {"ResourceConflictRatio", conflicts}
+#define HWTS_MEMORY {"Memory", memory_310b}, {"MemoryL0", l0_310b}, {"MemoryUB", ub_910b}
+
+const struct metric_group metrics_310[] = {
+    OLDER_GROUPS, {"ArithmeticUtilization", arithmetic_310},
+    {"Memory", memory_310}, {"MemoryL0", l0_310}, {"MemoryUB", ub_310}, {0},
+};
+
+const struct metric_group metrics_910[] = {OLDER_GROUPS, HWTS_MEMORY, {"ArithmeticUtilization", arithmetic}, {0}};
+
+const struct metric_group metrics_310p[] = {
+    OLDER_GROUPS, HWTS_MEMORY, {"ArithmeticUtilization", arithmetic_310p}, {0},
 };
 
 const struct metric_group metrics_310b[] = {

@@ -12,6 +12,7 @@ enum formula {
     FORMULA_RATIO,     /* sum / cycles */
     FORMULA_TIME,      /* That ratio of the core time. */
     FORMULA_BANDWIDTH, /* sum is in bits. */
+    FORMULA_JOINT_BANDWIDTH, /* The same for all cores together: sum over the core time. */
     FORMULA_KILOBYTES,
     FORMULA_QUOTIENT, /* The first event over the second. */
     FORMULA_COUNT,
@@ -35,7 +36,7 @@ struct metric_group {
 };
 
 /* For the chip table. Each ends with a null name. */
-extern const struct metric_group metrics_910b[], metrics_310b[];
+extern const struct metric_group metrics_910b[], metrics_310b[], metrics_310[], metrics_310p[], metrics_910[];
 extern const struct metric_group metrics_950[], sampled_metrics[], sampled_metrics_310b[],
     sampled_metrics_950[];
 

@@ -45,11 +45,29 @@ static double recorded_time_us(const struct device *device, const struct counter
     return counts <= clock->reach ? rounded((double)clock_span(clock, counts) / 1000, 2) : NAN;
 }
 
+static void untimed_counts(const struct device *device, const struct task *task, uint32_t host_blocks,
+                           struct core_counts *counts)
+{
+    const struct untimed_record *record = &device->untimed.records.items[task->counters_at - 1];
+    struct counter_entry entry = {.overflow = record->overflow, .cycles = record->cycles};
+    memcpy(entry.counters, record->counters, sizeof record->counters);
+    *counts = (struct core_counts){.rated_mhz = device->rated_mhz};
+    decode(device, task, &entry, counts);
+    double time = core_time_us(record->cycles, device->rated_mhz, record->blocks ? record->blocks : host_blocks,
+                               device->cores[record->core]);
+    counts->core_time_us = record->blocks ? time : rounded(time, 2);
+}
+
 bool task_counts(const struct profile *profile, const struct device *device, const struct task *task,
                  struct record_cache *cache, struct core_counts counts[CORE_KINDS])
 {
     if (!task->counters_at || !device->counter_stream)
         return false;
+    if (device->untimed.records.count) {
+        untimed_counts(device, task, task_work(profile, device, task)->blocks, &counts[CORE_CUBE]);
+        counts[CORE_VECTOR] = (struct core_counts){.is_idle = true};
+        return true;
+    }
     struct counter_entry entry;
     dialect_of(device->chip)->decode_counters(device, cached_record(cache, task->counters_at - 1), &entry);
     const struct work *work = task_work(profile, device, task);
@@ -231,20 +249,16 @@ static uint64_t count_uncounted(const struct profile *profile, const struct devi
     return count;
 }
 
-void attach_counters(const struct profile *profile, struct device *device, const struct by_stream *tasks)
+struct left_out {
+    uint64_t orphans, unsound;
+};
+
+static void attach_by_time(const struct profile *profile, struct device *device, const struct by_stream *tasks,
+                           struct left_out *left)
 {
-    const struct side *side = device->side;
     const struct dialect *dialect = dialect_of(device->chip);
-    if (!was_asked_for(side))
-        return;
-    device->rounds_core_time = device->chip->style == STYLE_OLDER ||
-                               text_starts(text_of(meta_text(side->sample, "ai_core_metrics")), "Custom");
-    bind_events(device, device->chip, CORE_CUBE, &device->metrics[CORE_CUBE]);
-    if (device->chip->split_cores)
-        bind_events(device, device->chip, CORE_VECTOR, &device->metrics[CORE_VECTOR]);
     struct attaching a = {profile, device, tasks, zeroed(tasks->streams, sizeof(uint32_t))};
-    uint64_t orphans = 0, unsound = 0;
-    struct reader reader = reader_open(side, &dialect->counters, &device->findings);
+    struct reader reader = reader_open(device->side, &dialect->counters, &device->findings);
     for (const void *record; (record = reader_next(&reader));) {
         struct counter_entry entry;
         dialect->decode_counters(device, record, &entry);
@@ -262,25 +276,55 @@ void attach_counters(const struct profile *profile, struct device *device, const
             task->counters_at = reader_offset(&reader) + 1;
             struct core_counts counts = {0};
             decode(device, task, &entry, &counts);
-            unsound += counts.unsound != 0;
+            left->unsound += counts.unsound != 0;
         } else {
-            orphans += !is_block;
+            left->orphans += !is_block;
         }
     }
     free(a.hints);
+}
+
+static void attach_by_order(const struct profile *profile, struct device *device, const struct by_stream *tasks,
+                            struct left_out *left)
+{
+    left->orphans = attach_untimed(profile, device, tasks);
+    vec_each (task, &device->tasks) {
+        struct core_counts counts = {0};
+        if (task->counters_at)
+            untimed_counts(device, task, 0, &counts);
+        left->unsound += counts.unsound != 0;
+    }
+}
+
+void attach_counters(const struct profile *profile, struct device *device, const struct by_stream *tasks)
+{
+    const struct side *side = device->side;
+    const struct dialect *dialect = dialect_of(device->chip);
+    if (!was_asked_for(side))
+        return;
+    device->rounds_core_time = device->chip->style == STYLE_OLDER ||
+                               text_starts(text_of(meta_text(side->sample, "ai_core_metrics")), "Custom");
+    if (dialect->read_untimed)
+        dialect->read_untimed(device);
+    enum core_kind first = device->untimed.records.count ? device->untimed.records.items[0].core : CORE_CUBE;
+    bind_events(device, device->chip, first, &device->metrics[CORE_CUBE]);
+    if (device->chip->split_cores)
+        bind_events(device, device->chip, CORE_VECTOR, &device->metrics[CORE_VECTOR]);
+    struct left_out left = {0};
+    (dialect->read_untimed ? attach_by_order : attach_by_time)(profile, device, tasks, &left);
     lose_records(side, &dialect->counters, &device->findings, count_uncounted(profile, device),
                  "lacks the counters of these kernels, whose other runs have them");
     char *file = formatted("%s/data/%s.%d", side->name, dialect->counters.name, device->id);
-    add_loss(&device->findings, file, orphans, "these counters are in no report",
-             "has counters of tasks that the task log lacks");
+    add_loss(&device->findings, file, left.orphans, "these counters are in no report",
+             dialect->read_untimed ? "has counters, without times, whose runs are missing or cannot be told apart" : "has counters of tasks that the task log lacks");
     free(file);
-    if (unsound)
+    if (left.unsound)
         add_note(&device->findings,
                  "%s: impossible or overflowed cycles or counters in %llu of its tasks. They are given as "
                  "read, and what "
                  "derives from them is N/A.",
-                 side->name, (unsigned long long)unsound);
-    if (!side_stream(side, dialect->counters.name) && device->tasks.count)
+                 side->name, (unsigned long long)left.unsound);
+    if (!side_stream(side, dialect->counters.name) && !device->untimed.records.count && device->tasks.count)
         add_note(&device->findings,
                  "%s: AI Core metrics were asked for and none came. Either no kernel used an AI Core, or the "
                  "program called aclrtSetDevice before aclInit.",

@@ -28,6 +28,31 @@ struct counter_entry {
     uint64_t cycles, counters[MAX_COUNTERS];
 };
 
+/* The device_type of a task whose record names none that we know. */
+enum { TYPE_UNKNOWN = 63 };
+
+struct task_end {
+    int64_t time;
+    uint32_t id;
+    uint16_t stream, context;
+};
+
+/* The task log while it is read. */
+struct task_log {
+    struct device *device;
+    VEC(struct task_end) ends;
+    VEC(int64_t) gap_times;
+    int64_t latest;
+    uint64_t impossible, unknown[UINT8_MAX + 1];
+};
+
+void log_add(struct task_log *log, const struct log_entry *entry);
+void log_gap(struct task_log *log);
+
+/* Gives the runs device->untimed. Returns how many records are left over. */
+struct by_stream;
+uint64_t attach_untimed(const struct profile *profile, struct device *device, const struct by_stream *tasks);
+
 #define LOST_TASKS "these tasks are missing from every report"
 #define LOST_COUNTERS "these tasks have N/A for their metrics"
 
@@ -37,6 +62,8 @@ struct dialect {
     void (*decode_counters)(const struct device *device, const void *record, struct counter_entry *entry);
 
     /* The rest may be unset. */
+    void (*read_log)(struct task_log *log);      /* In place of decode_log, for a log in several streams. */
+    void (*read_untimed)(struct device *device); /* In place of decode_counters: fills device->untimed. */
     const struct named *type_names; /* In place of sqe_type_names. */
     bool times_cores;               /* A core's time is that of its record, and not worked out from cycles. */
     void (*keep_ignored)(struct device *device, const void *record);
@@ -44,6 +71,6 @@ struct dialect {
     void (*keep_block)(struct device *device, const struct task *task, const struct counter_entry *entry);
 };
 
-extern const struct dialect stars_dialect, wide_stars_dialect;
+extern const struct dialect stars_dialect, wide_stars_dialect, hwts_dialect, timeline_dialect;
 
 const struct dialect *dialect_of(const struct chip *chip);

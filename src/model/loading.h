@@ -149,6 +149,9 @@ static inline bool expects_run(const struct work *work)
     return work->is_op && work->model == NONE;
 }
 
+/* block_counts.c: before the join, on one thread. */
+void apply_block_counts(struct profile *profile, struct device *device);
+
 /* counters.c */
 void attach_counters(const struct profile *profile, struct device *device, const struct by_stream *tasks);
 

@@ -118,6 +118,8 @@ void profile_load(struct profile *profile, const struct capture *capture, struct
     progress_begin("Reading", size);
     struct host_loading host = {.profile = profile, .side = &capture->host, .findings = findings};
     parallel_for(profile->devices.count + 1, load_side, &host);
+    vec_each (device, &profile->devices)
+        apply_block_counts(profile, device);
     parallel_for(profile->devices.count, join_device, profile);
 
     drop_other_metrics(profile);
@@ -164,6 +166,8 @@ void profile_free(struct profile *profile)
         vec_free(&device->host_flips);
         vec_free(&device->device_flips);
         vec_free(&device->clock_changes);
+        vec_free(&device->gap_times);
+        vec_free(&device->untimed.records);
         vec_free(&device->block_sums);
         free(device->block_sum_of);
         arena_free(&device->arena);

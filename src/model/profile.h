@@ -107,6 +107,22 @@ struct block_sum {
     uint64_t cycles, counters[MAX_COUNTERS];
 };
 
+/* Counters that come without a time. A task's counters_at is an index into these, plus one. */
+struct untimed_record {
+    uint64_t cycles, counters[8];
+    uint32_t gaps; /* In its file, before it. */
+    uint16_t stream, id;
+    uint16_t blocks; /* 0 where only the host gives them. */
+    uint8_t core;    /* enum core_kind */
+    bool overflow;
+};
+
+struct untimed {
+    VEC(struct untimed_record) records;
+    const struct stream *stream;
+    uint32_t gaps[CORE_KINDS];
+};
+
 enum overlap_kind { OVERLAP_COMPUTING, OVERLAP_COMMUNICATION, OVERLAP_EXPOSED, OVERLAP_FREE, OVERLAP_KINDS };
 
 struct device {
@@ -121,6 +137,7 @@ struct device {
     flips host_flips, device_flips;
     bool has_all_flips; /* The device records them, and none is known to be lost. */
     uint32_t gaps;      /* In the task log. */
+    VEC(int64_t) gap_times; /* The last time before each. */
     uint64_t unpaired,
         unfinished; /* Lone starts and ends, and the starts among them that end their stream. */
     uint64_t operators, nameless_kernels; /* Runs that op_summary lists, and kernels that it cannot. */
@@ -132,6 +149,7 @@ struct device {
     const struct stream *counter_stream;   /* Null if no task has counters. */
     struct metric_set metrics[CORE_KINDS]; /* Where cores are not split, the vector set is empty. */
     bool rounds_core_time;                 /* To 10 ns, where the vendor's older exporter does. */
+    struct untimed untimed;
     VEC(struct block_sum) block_sums;
     uint32_t *block_sum_of; /* For each task an index plus one, or null. */
 

@@ -6,6 +6,7 @@
 /* clang-format off */
 #define SUBJECTS(X) \
     X(core_clock) \
+    X(task_states) \
     X(serials) \
     X(core_samples) \
     X(cache_counts) \

@@ -3,15 +3,9 @@
 #include "model/dialect.h"
 #include "model/loading.h"
 
-struct task_end {
-    int64_t time;
-    uint32_t id;
-    uint16_t stream, context;
-};
-typedef VEC(struct task_end) task_ends;
-
 DEFINE_SORT(sort_tasks, struct task, a->start < b->start)
 DEFINE_SORT(sort_ends, struct task_end, a->time < b->time)
+DEFINE_SORT(sort_times, int64_t, *a < *b)
 DEFINE_SEARCH(gaps_before, int64_t, int64_t, *item < key)
 
 bool read_id_encoding(const struct capture *capture, bool *expanded, struct findings *findings)
@@ -102,16 +96,16 @@ static void drop_unpaired(struct device *device, size_t ends)
     device->unpaired = starts + ends - 2 * device->tasks.count;
 }
 
-/* `gap_times` has the last time before each gap. */
-static void pair_ends(struct device *device, const task_ends *ends, const int64_t *gap_times)
+static void pair_ends(struct device *device, const struct task_log *log)
 {
+    const int64_t *gap_times = device->gap_times.items;
     struct open_tasks open = {.tasks = device->tasks.items, .mask = 63};
     while (open.mask < device->tasks.count / 64)
         open.mask = open.mask * 2 + 1;
     open.buckets = memset(resize(NULL, open.mask + 1, sizeof *open.buckets), 0xFF,
                           (open.mask + 1) * sizeof *open.buckets);
     size_t next = 0;
-    vec_each (end, ends) {
+    vec_each (end, &log->ends) {
         for (; next < device->tasks.count && open.tasks[next].start <= end->time; next++) {
             struct task *task = &open.tasks[next];
             uint32_t *first = bucket(&open, task->id, task->stream, task->context);
@@ -126,59 +120,83 @@ static void pair_ends(struct device *device, const task_ends *ends, const int64_
                           gaps_before(gap_times, device->gaps, task->end);
     }
     free(open.buckets);
-    drop_unpaired(device, ends->count);
+    drop_unpaired(device, log->ends.count);
+}
+
+void log_gap(struct task_log *log)
+{
+    vec_push(&log->gap_times, log->latest);
+}
+
+inline void log_add(struct task_log *log, const struct log_entry *entry)
+{
+    if (entry->what == LOG_IGNORED || entry->what == LOG_UNKNOWN) {
+        log->unknown[entry->type] += entry->what == LOG_UNKNOWN;
+        return;
+    }
+    int64_t time = epoch_ns(&log->device->side->clock, entry->time);
+    if (time == BAD_TIME)
+        log->impossible++;
+    else if (entry->what == LOG_END)
+        vec_push(&log->ends, {time, entry->ids.task, entry->ids.stream, entry->context});
+    else
+        vec_push(&log->device->tasks, {.start = time,
+                                       .end = BAD_TIME,
+                                       .device_type = entry->type,
+                                       .id = entry->ids.task,
+                                       .stream = entry->ids.stream,
+                                       .context = entry->context,
+                                       .batch = log->gap_times.count});
+    log->latest = MAX(log->latest, time);
+}
+
+static void read_one_stream(struct task_log *log, const struct dialect *dialect)
+{
+    struct device *device = log->device;
+    struct reader reader = reader_open(device->side, &dialect->log, &device->findings);
+    for (;;) {
+        const void *record = reader_next(&reader);
+        while (log->gap_times.count < reader.gaps)
+            log_gap(log);
+        if (!record)
+            return;
+        struct log_entry entry;
+        dialect->decode_log(device, record, &entry);
+        if (entry.what == LOG_IGNORED && dialect->keep_ignored)
+            dialect->keep_ignored(device, record);
+        log_add(log, &entry);
+    }
+}
+
+/* A gap in any of the streams counts for all. */
+static void read_several_streams(struct task_log *log, const struct dialect *dialect)
+{
+    dialect->read_log(log);
+    sort_times(log->gap_times.items, log->gap_times.count, NULL);
+    vec_each (task, &log->device->tasks)
+        task->batch = gaps_before(log->gap_times.items, log->gap_times.count, task->start);
 }
 
 void read_task_log(struct device *device)
 {
     const struct side *side = device->side;
     const struct dialect *dialect = dialect_of(device->chip);
-    task_ends ends = {0};
-    VEC(int64_t) gap_times = {0};
-    vec_reserve(&device->tasks, most_records(side, &dialect->log) / 2 + 64);
-    vec_reserve(&ends, most_records(side, &dialect->log) / 2 + 64);
-    uint64_t impossible = 0, unknown[256] = {0};
-    int64_t latest = INT64_MIN;
-    struct reader reader = reader_open(side, &dialect->log, &device->findings);
-    for (const void *record;;) {
-        record = reader_next(&reader);
-        while (gap_times.count < reader.gaps)
-            vec_push(&gap_times, latest);
-        if (!record)
-            break;
-        struct log_entry entry;
-        dialect->decode_log(device, record, &entry);
-        if (entry.what == LOG_IGNORED || entry.what == LOG_UNKNOWN) {
-            unknown[entry.type] += entry.what == LOG_UNKNOWN;
-            if (entry.what == LOG_IGNORED && dialect->keep_ignored)
-                dialect->keep_ignored(device, record);
-            continue;
-        }
-        int64_t time = epoch_ns(&side->clock, entry.time);
-        if (time == BAD_TIME)
-            impossible++;
-        else if (entry.what == LOG_END)
-            vec_push(&ends, {time, entry.ids.task, entry.ids.stream, entry.context});
-        else
-            vec_push(&device->tasks, {.start = time,
-                                      .end = BAD_TIME,
-                                      .device_type = entry.type,
-                                      .id = entry.ids.task,
-                                      .stream = entry.ids.stream,
-                                      .context = entry.context,
-                                      .batch = reader.gaps});
-        latest = MAX(latest, time);
-    }
-    device->gaps = reader.gaps;
+    struct task_log log = {device, .latest = INT64_MIN};
+    size_t most = dialect->log.size > 1 ? most_records(side, &dialect->log) / 2 : 0;
+    vec_reserve(&device->tasks, most + 64);
+    vec_reserve(&log.ends, most + 64);
+    (dialect->read_log ? read_several_streams : read_one_stream)(&log, dialect);
+    device->gaps = log.gap_times.count;
+    vec_append(&device->gap_times, log.gap_times.items, log.gap_times.count);
     sort_tasks(device->tasks.items, device->tasks.count, NULL);
-    sort_ends(ends.items, ends.count, NULL);
-    pair_ends(device, &ends, gap_times.items);
-    vec_free(&ends);
-    vec_free(&gap_times);
-    lose_records(side, &dialect->log, &device->findings, impossible, "has records with impossible times");
-    for (size_t func = 0; func < COUNT_OF(unknown); func++)
-        if (unknown[func])
+    sort_ends(log.ends.items, log.ends.count, NULL);
+    pair_ends(device, &log);
+    vec_free(&log.ends);
+    vec_free(&log.gap_times);
+    lose_records(side, &dialect->log, &device->findings, log.impossible, "has records with impossible times");
+    for (size_t func = 0; func < COUNT_OF(log.unknown); func++)
+        if (log.unknown[func])
             add_note(&device->findings,
                      "%s: %llu records of type %zu in %s are not exported by this release.", side->name,
-                     (unsigned long long)unknown[func], func, dialect->log.name);
+                     (unsigned long long)log.unknown[func], func, dialect->log.name);
 }

@@ -11,7 +11,7 @@ DEFINE_SORT(sort_points, struct step_point, a->time < b->time)
 bool records_flips(const struct device *device)
 {
     enum { FIRST_DRIVER_WITH_FLIPS = 0x072211 };
-    return meta_integer(device->side->info, "drvVersion", 0) >= FIRST_DRIVER_WITH_FLIPS;
+    return !device->chip->lacks_flips && meta_integer(device->side->info, "drvVersion", 0) >= FIRST_DRIVER_WITH_FLIPS;
 }
 
 static void add_flip(struct device *device, const struct ts_record *record, int64_t time)
@@ -35,23 +35,42 @@ static struct step_point step_point(const struct device *device, const struct ts
                                stream, record->step.point};
 }
 
+bool add_ts_record(struct device *device, const struct ts_record *record)
+{
+    int64_t time = epoch_ns(&device->side->clock, record->time);
+    if (record->tag != TS_FLIP && record->tag != TS_STEP)
+        vec_append(&device->ts_track->by_tag[record->tag], record, 1);
+    else if (time == BAD_TIME)
+        return false;
+    else if (record->tag == TS_FLIP)
+        add_flip(device, record, time);
+    else
+        vec_push(&device->ts_track->points, step_point(device, record, time));
+    return true;
+}
+
+void sort_step_points(struct device *device)
+{
+    sort_points(device->ts_track->points.items, device->ts_track->points.count, NULL);
+}
+
 void read_ts_track(struct device *device)
 {
     struct ts_track_of_device *track = device->ts_track = zeroed(1, sizeof *track);
+    if (device->chip->dialect == DIALECT_TIMELINE)
+        return;
     struct reader reader = reader_open(device->side, &kind, &device->findings);
-    uint64_t impossible = 0;
-    for (const struct ts_record *record; (record = reader_next(&reader));) {
-        int64_t time = epoch_ns(&device->side->clock, record->time);
-        if (record->tag != TS_FLIP && record->tag != TS_STEP)
-            vec_append(&track->by_tag[record->tag], record, 1);
-        else if (time == BAD_TIME)
-            impossible++;
-        else if (record->tag == TS_FLIP)
-            add_flip(device, record, time);
-        else
-            vec_push(&track->points, step_point(device, record, time));
+    uint64_t impossible = 0, last = 0;
+    for (;;) {
+        const struct ts_record *record = reader_next(&reader);
+        while (track->gap_times.count < reader.gaps)
+            vec_push(&track->gap_times, last ? epoch_ns(&device->side->clock, last) : INT64_MIN);
+        if (!record)
+            break;
+        last = record->time;
+        impossible += !add_ts_record(device, record);
     }
-    sort_points(track->points.items, track->points.count, NULL);
+    sort_step_points(device);
     device->has_all_flips =
         !reader.gaps && !impossible && side_stream(device->side, kind.name) && records_flips(device);
     lose_records(device->side, &kind, &device->findings, impossible, "has records with impossible times");
@@ -80,8 +99,10 @@ static void finish(struct host_loading *host)
 static void release(struct profile *profile)
 {
     vec_each (device, &profile->devices) {
-        if (device->ts_track)
+        if (device->ts_track) {
             vec_free(&device->ts_track->points);
+            vec_free(&device->ts_track->gap_times);
+        }
         free(device->ts_track);
     }
 }

@@ -5,10 +5,11 @@
 #include "views/task_metrics.h"
 #include "views/views.h"
 
-#define COLUMNS \
+/* The gaps are for the two columns of chips whose tasks have contexts. */
+#define COLUMNS(mix_blocks, context) \
     "Device_id,Model ID,Task ID,Stream ID,Op Name,OP Type,OP State,Task Type,Task Start Time(us)," \
-    "Task Duration(us),Task Wait Time(us),Block Num,Mix Block Num,HF32 Eligible,Input Shapes," \
-    "Input Data Types,Input Formats,Output Shapes,Output Data Types,Output Formats,Context ID"
+    "Task Duration(us),Task Wait Time(us),Block Num" mix_blocks ",HF32 Eligible,Input Shapes," \
+    "Input Data Types,Input Formats,Output Shapes,Output Data Types,Output Formats" context
 
 /* The metrics' columns, and the two that derive from them. */
 struct layout {
@@ -34,7 +35,7 @@ static const char *plan(struct catalog *catalog, struct layout *layout)
     layout->mac_ratio = find_ratio(metrics, "mac");
     layout->vec_ratio = find_ratio(metrics, "vec");
     layout->has_memory_bound = layout->mte2_ratio >= 0 && layout->mac_ratio >= 0 && layout->vec_ratio >= 0;
-    const char *columns = COLUMNS;
+    const char *columns = is_before_stars(catalog->profile->chip) ? COLUMNS("", "") : COLUMNS(",Mix Block Num", ",Context ID");
     for (size_t i = 0; i < metrics->count; i++) {
         columns = arena_text(&catalog->arena, "%s,%s", columns, metrics->items[i].title);
         layout->has_cube_utilization |= text_ends(text_of(metrics->items[i].title), "mac_ratio");
@@ -95,6 +96,7 @@ static void rows(const struct range *range, struct row *row)
 {
     const struct device *device = range->device;
     struct record_cache cache = counter_cache(device);
+    bool has_contexts = !is_before_stars(range->profile->chip);
     range_each (task, range, &device->tasks) {
         const struct work *work = task_work(range->profile, device, task);
         if (!work->is_listed)
@@ -112,14 +114,16 @@ static void rows(const struct range *range, struct row *row)
         row_add(row, cell_duration(task->end - task->start));
         row_add(row, cell_duration(previous ? MAX(task->start - previous->end, 0) : 0));
         row_add(row, cell_integer(work->blocks));
-        row_add(row, cell_integer(work->mix_blocks));
+        if (has_contexts)
+            row_add(row, cell_integer(work->mix_blocks));
         row_add(row, cell_name(work->hf32));
         for (size_t way = TENSOR_INPUT; way <= TENSOR_OUTPUT; way++) {
             row_add(row, cell_name(work->tensors[way].shapes));
             row_add(row, cell_name(work->tensors[way].data_types));
             row_add(row, cell_name(work->tensors[way].formats));
         }
-        row_add(row, task->context == NO_CONTEXT ? cell_none() : cell_integer(task->context));
+        if (has_contexts)
+            row_add(row, task->context == NO_CONTEXT ? cell_none() : cell_integer(task->context));
         add_metrics(range, task, &cache, row);
         row_end(row);
     }

@@ -121,10 +121,11 @@ static void task_events(const struct range *range, struct event *event)
 void view_tasks(struct catalog *catalog)
 {
     catalog->topic = "ascend";
-    struct table *times = add_report(
+    struct table *times = has_task_states(catalog->profile) ? NULL : add_report(
         catalog, "task_time",
         "Device_id,kernel_name,kernel_type,stream_id,task_id,task_time(us),task_start(us),task_stop(us)");
-    times->why_empty = why_no_tasks(catalog->profile);
+    if (times)
+        times->why_empty = why_no_tasks(catalog->profile);
     struct table *tasks = add_database_table(
         catalog, "TASK",
         "startNs INTEGER,endNs INTEGER,deviceId INTEGER,connectionId INTEGER,globalTaskId INTEGER,globalPid "
@@ -140,7 +141,8 @@ void view_tasks(struct catalog *catalog)
                            "outputShapes INTEGER,attrInfo INTEGER,opState INTEGER,hf32Eligible "
                            "INTEGER,gridDim INTEGER,blockDim INTEGER");
     vec_each (device, &catalog->profile->devices) {
-        add_rows(times, time_rows, device->tasks.count, device, NULL);
+        if (times)
+            add_rows(times, time_rows, device->tasks.count, device, NULL);
         add_rows(tasks, task_rows, device->tasks.count, device, NULL);
         add_rows(operators, operator_rows, device->launches.count, device, NULL);
         add_events(catalog, stream_events, device->tasks.count > 0, device, NULL);

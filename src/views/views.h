@@ -8,6 +8,7 @@
     X(op_summary) \
     X(op_statistic) \
     X(task_metrics) \
+    X(task_states) \
     X(tasks) \
     X(api_calls) \
     X(api_statistic) \
@@ -34,6 +35,12 @@ static inline bool is_older_style(const struct profile *profile)
 static inline bool has_older_timeline(const struct profile *profile)
 {
     return is_older_style(profile) || (profile->devices.count && profile->devices.items[0].core_samples);
+}
+
+/* task_time then has the columns of task_states.c. */
+static inline bool has_task_states(const struct profile *profile)
+{
+    return profile->chip && profile->chip->dialect == DIALECT_TIMELINE;
 }
 
 /* For reports that have no rows. */

@@ -105,6 +105,8 @@ def assert_row(capture, task, row):
         "Input Shapes": shapes(task.inputs),
         "Output Shapes": shapes(task.outputs),
     }
+    if capture.chip.dialect != "stars":
+        del expected["Mix Block Num"]
     assert {column: row[column] for column in expected} == expected
     assert (place_of_row(row), ns(row["Task Duration(us)"])) == (place(task), task.duration), task.name
     for column, value in pmu_columns(capture, task).items() if capture.metrics else ():

@@ -133,6 +133,8 @@ class Capture:
     `flip_delay` tasks after it.
     """
 
+    numbered = staticmethod(records.with_rolling_count)
+
     def __init__(self, chip=A2, *, level=1, metrics="default", devices=(0,), flip_delay=0):
         self.chip, self.level, self.devices, self.flip_delay = chip, level, devices, flip_delay
         self.metrics = chip.default_group if metrics == "default" else metrics

@@ -1,6 +1,6 @@
 """What a capture says about its chip, and how that chip's records differ."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 CUSTOM = "Custom:0x49,0x8,0x15,0x1b,0x64,0x10"
 
@@ -36,6 +36,8 @@ class Chip:
     dropped_columns: tuple = ()
     bandwidth_bits: dict = field(default_factory=dict)  # Where an event moves another amount than on 910B.
     flows_leave_at_enqueue: bool = False  # A kernel's flow starts at its task_track, not its node's start.
+    dialect: str = "stars"  # Or one of older.py's.
+    vector_lanes: tuple = (64, 64, 32)  # Operations in one cycle of fp32, of int32 and of the rest.
 
     def __str__(self):
         return self.name
@@ -98,6 +100,50 @@ ASCEND_310B = Chip(
     ),
     flows_leave_at_enqueue=True,
 )
+
+# The real counters of a 310 and a 310P run at 19.2 and 38.4 MHz, where few times fall on a tick.
+ASCEND_910 = replace(
+    ASCEND_310B,
+    name="910",
+    platform=1,
+    driver=A2.driver,
+    counter_mhz="100.000000",
+    core_mhz=1000,
+    cube_cores=32,
+    vector_cores=0,
+    names_kernels=True,
+    logs_flips=True,
+    default_group="PipeUtilization",
+    groups={name: events for name, events in A2.groups.items() if name not in ("L2Cache", "MemoryAccess")},
+    blank_columns=(),
+    dialect="hwts",
+)
+ASCEND_310P = replace(
+    ASCEND_910, name="310P", platform=4, counter_mhz="40", cube_cores=8, vector_cores=7, vector_lanes=(64, 16, 16)
+)
+ASCEND_310 = replace(
+    ASCEND_910,
+    name="310",
+    platform=0,
+    counter_mhz="20",
+    core_mhz=680,
+    cube_cores=2,
+    logs_flips=False,
+    dropped_columns=(),
+    bandwidth_bits={
+        **dict.fromkeys(("main_mem_read_bw", "main_mem_write_bw", "ub_write_bw_vector"), 2048),
+        **dict.fromkeys(("ub_read_bw_scalar", "ub_write_bw_scalar"), 8192),
+        "ub_read_bw_vector": 4096,
+    },
+    vector_lanes=(32, 64, 32),
+    dialect="timeline",
+)
+PLATFORM_2 = replace(ASCEND_310P, name="platform-2", platform=2, logs_flips=False)
+PLATFORM_3 = replace(ASCEND_310P, name="platform-3", platform=3)
+OLDER_CHIPS = (ASCEND_310, ASCEND_310P, ASCEND_910)
+
+LIKE_310B = tuple(replace(ASCEND_310B, name=f"platform-{number}", platform=number) for number in (8, 11))
+A2_OLD_DRIVER = replace(A2, name="910B-old-driver", driver=466701, ids="plain", logs_flips=False)
 
 CHIPS = (A2, ASCEND_310B)
 CHIP_GROUPS = [(chip, group) for chip in CHIPS for group in chip.groups]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
-
-from .records import with_rolling_count
 
 SLICE_BYTES = 2 << 20
 HOST_ID = 64
@@ -28,7 +28,8 @@ class Slice:
         """Cuts bytes off the end. Returns the records that are no longer whole."""
         os.truncate(self.path, self.size - lost_bytes)
         end = self.offset + self.size
-        return self.log[(end - lost_bytes) // self.record_size : -(-end // self.record_size)]
+        ends = list(accumulate(len(record.data) for record in self.log))
+        return self.log[bisect_right(ends, end - lost_bytes) : bisect_left(ends, end) + 1]
 
     def empty(self):
         return self.cut(self.size)
@@ -92,7 +93,7 @@ class Files:
     def _write_slices(self, device, name, log, whole):
         if not log:
             return
-        data = b"".join(with_rolling_count(record.data, index) for index, record in enumerate(log))
+        data = b"".join(self.capture.numbered(record.data, index) for index, record in enumerate(log))
         unit = len(log[0].data) if whole else 1
         offset, index = 0, self._first_slice
         while offset < len(data):

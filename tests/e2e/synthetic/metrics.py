@@ -13,6 +13,9 @@ LACKING = {
 
 
 def _columns(chip, group, counters, time):
+    fp32, int32, misc = chip.vector_lanes
+    # A 310 gives the bandwidth of all its cores together, and the others that of one.
+    mhz = counters.cycles / time if chip.dialect == "timeline" and time else chip.core_mhz
     r = defaultdict(int, counters.events)
 
     def share(count):
@@ -30,7 +33,7 @@ def _columns(chip, group, counters, time):
 
     def bandwidths(bits, **counts):
         return {
-            f"{name}(GB/s)": share(count) * chip.bandwidth_bits.get(name, bits) * chip.core_mhz * 1e6 / 2**33
+            f"{name}(GB/s)": share(count) * chip.bandwidth_bits.get(name, bits) * mhz * 1e6 / 2**33
             for name, count in counts.items()
         }
 
@@ -46,7 +49,7 @@ def _columns(chip, group, counters, time):
         "ArithmeticUtilization": ratios(mac_fp16=r[0x49], mac_int8=r[0x4A], vec_fp32=r[0x4B])
         | ratios(vec_fp16=r[0x4C] + r[0x4D], vec_int32=r[0x4E], vec_misc=r[0x4F])
         | {"cube_fops": 8192 * r[0x49] + 16384 * r[0x4A]}
-        | {"vector_fops": 128 * r[0x4C] + 64 * (r[0x4D] + r[0x4B] + r[0x4E]) + 32 * r[0x4F]},
+        | {"vector_fops": 128 * r[0x4C] + 64 * r[0x4D] + fp32 * r[0x4B] + int32 * r[0x4E] + misc * r[0x4F]},
         "Memory": bandwidths(1024, ub_read_bw=r[0x15], ub_write_bw=r[0x16])
         | bandwidths(4096, l1_read_bw=r[0x31])
         | bandwidths(1024, l1_write_bw=r[0x32])
@@ -85,6 +88,8 @@ def _side(capture, task, side):
     group, events = capture.group(side)
     is_main = side == task.kind.side or not chip.split_cores
     blocks = task.blocks if is_main else task.mix_blocks
+    if chip.dialect == "timeline":  # The device gives the count, at any level.
+        blocks = capture.device_blocks.get(task, 0)
     # The other side of a mixed task is the sum of its blocks, whose number only level 1 gives.
     counters = task.pmu.get(side) if is_main or blocks else None
     counters = counters or Counters(0, dict.fromkeys(events, 0))

@@ -1,0 +1,98 @@
+/* The 310, whose firmware logs each change of a task's state, and its counters, as records of ts_track. */
+#include "model/dialect.h"
+#include "model/sized_records.h"
+#include "model/task_states.h"
+#include "model/ts_track.h"
+
+static uint8_t device_type(uint16_t firmware_type)
+{
+    switch (firmware_type) {
+    case FIRMWARE_AI_CORE:
+        return SQE_AI_CORE;
+    case FIRMWARE_AI_CPU:
+        return SQE_AI_CPU;
+    case FIRMWARE_VECTOR:
+        return SQE_AIV;
+    case FIRMWARE_EVENT_RECORD:
+        return SQE_EVENT_RECORD;
+    case FIRMWARE_EVENT_WAIT:
+        return SQE_EVENT_WAIT;
+    case FIRMWARE_COPY:
+        return SQE_SDMA;
+    default:
+        return TYPE_UNKNOWN;
+    }
+}
+
+static void add_state(struct task_log *log, const struct timeline_record *record)
+{
+    struct task_ids ids = {record->stream & HWTS_STREAM_MASK, record->task};
+    if (record->state == TIMELINE_RUNNING || record->state == TIMELINE_COMPLETE)
+        log_add(log, &(struct log_entry){record->state == TIMELINE_RUNNING ? LOG_START : LOG_END, record->time,
+                                         ids, NO_CONTEXT, device_type(record->type)});
+    add_task_state(log->device, record);
+}
+
+static void add_counters(struct device *device, const struct timeline_counter_record *record)
+{
+    struct untimed_record kept = {.cycles = record->cycles,
+                                  .gaps = device->untimed.gaps[CORE_CUBE],
+                                  .stream = record->stream & HWTS_STREAM_MASK,
+                                  .id = record->task,
+                                  .blocks = record->blocks,
+                                  .overflow = record->overflow != 0};
+    memcpy(kept.counters, record->counters, sizeof kept.counters);
+    vec_push(&device->untimed.records, kept);
+}
+
+struct reading {
+    struct task_log *log;
+    bool is_log; /* Else the stream is that of the counters' own channel. */
+    bool has_counters;
+};
+
+static void take_record(void *context, const struct ts_head *record)
+{
+    const struct reading *reading = context;
+    struct device *device = reading->log->device;
+    if (!record) {
+        device->untimed.gaps[CORE_CUBE] += reading->has_counters;
+        if (reading->is_log)
+            log_gap(reading->log);
+    } else if (record->tag == TS_TIMELINE) {
+        add_state(reading->log, (const void *)record);
+    } else if (record->tag == TS_COUNTERS) {
+        add_counters(device, (const void *)record);
+    } else if (record->tag == TS_STEP || record->tag == TS_MEMCPY) {
+        reading->log->impossible += !add_ts_record(device, (const void *)record);
+    } else if (record->tag < TS_FIRST_STATUS || record->tag > TS_LAST_STATUS) {
+        reading->log->unknown[record->tag]++;
+    }
+}
+
+static void read_log(struct task_log *log)
+{
+    struct device *device = log->device;
+    const struct side *side = device->side;
+    const struct dialect *dialect = &timeline_dialect;
+    const struct stream *own = side_stream(side, dialect->counters.name);
+    bool by_task = strcmp(meta_text(side->sample, "ai_core_profiling_mode"), "task-based") == 0;
+    read_sized_records(side, &dialect->log, &device->findings, take_record, &(struct reading){log, true, !own});
+    if (by_task)
+        read_sized_records(side, &dialect->counters, &device->findings, take_record,
+                           &(struct reading){log, false, true});
+    device->untimed.stream = own ? own : side_stream(side, dialect->log.name);
+    sort_step_points(device);
+}
+
+static void counters_are_read(struct device *device)
+{
+    (void)device;
+}
+
+const struct dialect timeline_dialect = {
+    .log = {"ts_track.data", 1, .effect = LOST_TASKS},
+    .counters = {"aicore.data", 1, .effect = LOST_COUNTERS},
+    .read_log = read_log,
+    .read_untimed = counters_are_read,
+};
