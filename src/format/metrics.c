@@ -97,7 +97,9 @@ double metric_value(const struct bound_metric *metric, const struct core_counts 
     case FORMULA_BANDWIDTH:
         return cycles == 0 ? 0 : sum / cycles * counts->rated_mhz * 1e6 / 0x1p33;
     case FORMULA_JOINT_BANDWIDTH:
-        return isnan(cycles) ? NAN : counts->core_time_us == 0 ? 0 : sum / counts->core_time_us * 1e6 / 0x1p33;
+        return isnan(cycles)               ? NAN
+               : counts->core_time_us == 0 ? 0
+                                           : sum / counts->core_time_us * 1e6 / 0x1p33;
     case FORMULA_QUOTIENT: {
         uint64_t over = counts->counters[metric->counter[1]];
         return over ? (double)counts->counters[metric->counter[0]] / (double)over : 0;

@@ -9,9 +9,9 @@ enum core_kind { CORE_CUBE, CORE_VECTOR, CORE_KINDS };
 enum formula {
     FORMULA_CORE_TIME, /* The cycles, as microseconds on one core. */
     FORMULA_CYCLES,
-    FORMULA_RATIO,     /* sum / cycles */
-    FORMULA_TIME,      /* That ratio of the core time. */
-    FORMULA_BANDWIDTH, /* sum is in bits. */
+    FORMULA_RATIO,           /* sum / cycles */
+    FORMULA_TIME,            /* That ratio of the core time. */
+    FORMULA_BANDWIDTH,       /* sum is in bits. */
     FORMULA_JOINT_BANDWIDTH, /* The same for all cores together: sum over the core time. */
     FORMULA_KILOBYTES,
     FORMULA_QUOTIENT, /* The first event over the second. */

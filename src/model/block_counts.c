@@ -21,7 +21,8 @@ static uint32_t ids_of(uint32_t stream, uint32_t task)
 static uint32_t work_with(struct profile *profile, struct intern *copies, uint32_t first_copy, uint32_t work,
                           const struct block_count *count)
 {
-    uint32_t key[] = {work, count->blocks, count->mix_ratio}, id = first_copy + intern(copies, key, sizeof key);
+    uint32_t key[] = {work, count->blocks, count->mix_ratio},
+             id = first_copy + intern(copies, key, sizeof key);
     if (id == profile->works.count) {
         struct work copy = profile->works.items[work];
         copy.blocks = count->blocks;
@@ -40,7 +41,8 @@ void apply_block_counts(struct profile *profile, struct device *device)
         return;
     VEC(struct block_count) counts = {0};
     vec_each (record, take_ts_records(device, TS_BLOCKS)) {
-        struct task_ids ids = stars_ids(record->blocks.stream, record->blocks.task, device->expanded_ids, true);
+        struct task_ids ids =
+            stars_ids(record->blocks.stream, record->blocks.task, device->expanded_ids, true);
         vec_push(&counts, {epoch_ns(&device->side->clock, record->time), ids_of(ids.stream, ids.task),
                            (uint16_t)record->blocks.count, record->blocks.count >> 16});
     }

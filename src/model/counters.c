@@ -53,8 +53,8 @@ static void untimed_counts(const struct device *device, const struct task *task,
     memcpy(entry.counters, record->counters, sizeof record->counters);
     *counts = (struct core_counts){.rated_mhz = device->rated_mhz};
     decode(device, task, &entry, counts);
-    double time = core_time_us(record->cycles, device->rated_mhz, record->blocks ? record->blocks : host_blocks,
-                               device->cores[record->core]);
+    double time = core_time_us(record->cycles, device->rated_mhz,
+                               record->blocks ? record->blocks : host_blocks, device->cores[record->core]);
     counts->core_time_us = record->blocks ? time : rounded(time, 2);
 }
 
@@ -253,8 +253,8 @@ struct left_out {
     uint64_t orphans, unsound;
 };
 
-static void attach_by_time(const struct profile *profile, struct device *device, const struct by_stream *tasks,
-                           struct left_out *left)
+static void attach_by_time(const struct profile *profile, struct device *device,
+                           const struct by_stream *tasks, struct left_out *left)
 {
     const struct dialect *dialect = dialect_of(device->chip);
     struct attaching a = {profile, device, tasks, zeroed(tasks->streams, sizeof(uint32_t))};
@@ -284,8 +284,8 @@ static void attach_by_time(const struct profile *profile, struct device *device,
     free(a.hints);
 }
 
-static void attach_by_order(const struct profile *profile, struct device *device, const struct by_stream *tasks,
-                            struct left_out *left)
+static void attach_by_order(const struct profile *profile, struct device *device,
+                            const struct by_stream *tasks, struct left_out *left)
 {
     left->orphans = attach_untimed(profile, device, tasks);
     vec_each (task, &device->tasks) {
@@ -316,7 +316,9 @@ void attach_counters(const struct profile *profile, struct device *device, const
                  "lacks the counters of these kernels, whose other runs have them");
     char *file = formatted("%s/data/%s.%d", side->name, dialect->counters.name, device->id);
     add_loss(&device->findings, file, left.orphans, "these counters are in no report",
-             dialect->read_untimed ? "has counters, without times, whose runs are missing or cannot be told apart" : "has counters of tasks that the task log lacks");
+             dialect->read_untimed
+                 ? "has counters, without times, whose runs are missing or cannot be told apart"
+                 : "has counters of tasks that the task log lacks");
     free(file);
     if (left.unsound)
         add_note(&device->findings,

@@ -64,8 +64,8 @@ struct dialect {
     /* The rest may be unset. */
     void (*read_log)(struct task_log *log);      /* In place of decode_log, for a log in several streams. */
     void (*read_untimed)(struct device *device); /* In place of decode_counters: fills device->untimed. */
-    const struct named *type_names; /* In place of sqe_type_names. */
-    bool times_cores;               /* A core's time is that of its record, and not worked out from cycles. */
+    const struct named *type_names;              /* In place of sqe_type_names. */
+    bool times_cores; /* A core's time is that of its record, and not worked out from cycles. */
     void (*keep_ignored)(struct device *device, const void *record);
     /* In place of adding blocks up for a mixed task's second core. */
     void (*keep_block)(struct device *device, const struct task *task, const struct counter_entry *entry);

@@ -59,7 +59,8 @@ static void read_hwts(struct task_log *log, const struct record_kind *kind)
 static bool is_scheduling(uint16_t type)
 {
     return type == FIRMWARE_MODEL_MAINTENANCE || type == FIRMWARE_MODEL_EXECUTE ||
-           type == FIRMWARE_HOST_CALLBACK || type == FIRMWARE_MODEL_TASK_UPDATE || type == FIRMWARE_TASK_UPDATE;
+           type == FIRMWARE_HOST_CALLBACK || type == FIRMWARE_MODEL_TASK_UPDATE ||
+           type == FIRMWARE_TASK_UPDATE;
 }
 
 /* An AI CPU task lasts from its start, and a scheduling task from its arrival. */

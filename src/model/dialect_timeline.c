@@ -28,8 +28,8 @@ static void add_state(struct task_log *log, const struct timeline_record *record
 {
     struct task_ids ids = {record->stream & HWTS_STREAM_MASK, record->task};
     if (record->state == TIMELINE_RUNNING || record->state == TIMELINE_COMPLETE)
-        log_add(log, &(struct log_entry){record->state == TIMELINE_RUNNING ? LOG_START : LOG_END, record->time,
-                                         ids, NO_CONTEXT, device_type(record->type)});
+        log_add(log, &(struct log_entry){record->state == TIMELINE_RUNNING ? LOG_START : LOG_END,
+                                         record->time, ids, NO_CONTEXT, device_type(record->type)});
     add_task_state(log->device, record);
 }
 
@@ -77,7 +77,8 @@ static void read_log(struct task_log *log)
     const struct dialect *dialect = &timeline_dialect;
     const struct stream *own = side_stream(side, dialect->counters.name);
     bool by_task = strcmp(meta_text(side->sample, "ai_core_profiling_mode"), "task-based") == 0;
-    read_sized_records(side, &dialect->log, &device->findings, take_record, &(struct reading){log, true, !own});
+    read_sized_records(side, &dialect->log, &device->findings, take_record,
+                       &(struct reading){log, true, !own});
     if (by_task)
         read_sized_records(side, &dialect->counters, &device->findings, take_record,
                            &(struct reading){log, false, true});

@@ -135,8 +135,8 @@ struct device {
     VEC(struct launch) launches; /* By time. Those of one task are in order of context. */
     VEC(struct task) tasks;      /* By start. */
     flips host_flips, device_flips;
-    bool has_all_flips; /* The device records them, and none is known to be lost. */
-    uint32_t gaps;      /* In the task log. */
+    bool has_all_flips;     /* The device records them, and none is known to be lost. */
+    uint32_t gaps;          /* In the task log. */
     VEC(int64_t) gap_times; /* The last time before each. */
     uint64_t unpaired,
         unfinished; /* Lone starts and ends, and the starts among them that end their stream. */

@@ -14,16 +14,17 @@ struct framing {
 /* 0 for a tag whose size is not fixed. */
 static size_t fixed_size(uint8_t tag)
 {
-    return tag == TS_TIMELINE                 ? sizeof(struct timeline_record)
-           : tag == TS_COUNTERS               ? sizeof(struct timeline_counter_record)
+    return tag == TS_TIMELINE                   ? sizeof(struct timeline_record)
+           : tag == TS_COUNTERS                 ? sizeof(struct timeline_counter_record)
            : tag == TS_STEP || tag == TS_MEMCPY ? sizeof(struct ts_record)
-                                              : 0;
+                                                : 0;
 }
 
 static bool may_be_head(const struct ts_head *head)
 {
     size_t size = fixed_size(head->tag);
-    return size ? head->size == size : head->size >= sizeof *head && head->size <= LONGEST && head->size % 4 == 0;
+    return size ? head->size == size
+                : head->size >= sizeof *head && head->size <= LONGEST && head->size % 4 == 0;
 }
 
 /* There is no magic number, so a record counts only if another, or the end, follows it. */

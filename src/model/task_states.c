@@ -30,7 +30,8 @@ DEFINE_SEARCH(states_before, struct task_state, struct task_state, state_before(
 DEFINE_SORT(sort_totals, struct task_total, a->running.total > b->running.total)
 
 /* A run's states lie between the end of the run before it and its own. */
-static void add_run(const struct task_states_of_device *own, const struct task *task, struct task_total *total)
+static void add_run(const struct task_states_of_device *own, const struct task *task,
+                    struct task_total *total)
 {
     const struct task_state *states = own->states.items,
                             start = {task->start, task->stream, task->id, .state = TIMELINE_RUNNING};

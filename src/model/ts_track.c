@@ -11,7 +11,8 @@ DEFINE_SORT(sort_points, struct step_point, a->time < b->time)
 bool records_flips(const struct device *device)
 {
     enum { FIRST_DRIVER_WITH_FLIPS = 0x072211 };
-    return !device->chip->lacks_flips && meta_integer(device->side->info, "drvVersion", 0) >= FIRST_DRIVER_WITH_FLIPS;
+    return !device->chip->lacks_flips &&
+           meta_integer(device->side->info, "drvVersion", 0) >= FIRST_DRIVER_WITH_FLIPS;
 }
 
 static void add_flip(struct device *device, const struct ts_record *record, int64_t time)

@@ -16,7 +16,7 @@ typedef VEC(struct step_point) step_points;
 typedef VEC(struct ts_record) ts_records;
 
 struct ts_track_of_device {
-    step_points points; /* By time. */
+    step_points points;     /* By time. */
     VEC(int64_t) gap_times; /* The last time before each gap. */
     ts_records by_tag[UINT8_MAX + 1];
     bool is_taken[UINT8_MAX + 1];

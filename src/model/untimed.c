@@ -133,9 +133,10 @@ static void tally_stream(struct matching *m, const struct by_stream *tasks, cons
         id->next_record = place;
         id->records++;
     }
-    for (size_t i = 0; stream < launches->streams && i < launches->first[stream + 1] - launches->first[stream];
-         i++) {
-        const struct launch *launch = &m->device->launches.items[launches->order[launches->first[stream] + i]];
+    for (size_t i = 0;
+         stream < launches->streams && i < launches->first[stream + 1] - launches->first[stream]; i++) {
+        const struct launch *launch =
+            &m->device->launches.items[launches->order[launches->first[stream] + i]];
         struct id_tally *id = &m->by_id[launch->id % ID_COUNT];
         if (id->records && m->on_core[launch->work]) {
             id->launches++;

@@ -35,7 +35,8 @@ static const char *plan(struct catalog *catalog, struct layout *layout)
     layout->mac_ratio = find_ratio(metrics, "mac");
     layout->vec_ratio = find_ratio(metrics, "vec");
     layout->has_memory_bound = layout->mte2_ratio >= 0 && layout->mac_ratio >= 0 && layout->vec_ratio >= 0;
-    const char *columns = is_before_stars(catalog->profile->chip) ? COLUMNS("", "") : COLUMNS(",Mix Block Num", ",Context ID");
+    const char *columns =
+        is_before_stars(catalog->profile->chip) ? COLUMNS("", "") : COLUMNS(",Mix Block Num", ",Context ID");
     for (size_t i = 0; i < metrics->count; i++) {
         columns = arena_text(&catalog->arena, "%s,%s", columns, metrics->items[i].title);
         layout->has_cube_utilization |= text_ends(text_of(metrics->items[i].title), "mac_ratio");

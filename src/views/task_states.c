@@ -1,4 +1,5 @@
-/* task_time as a 310's users know it: a row for each launch, with the time that its runs spent in each state. */
+/* task_time as a 310's users know it: a row for each launch, with the time that its runs spent in each state.
+ */
 #include "model/task_states.h"
 #include "format/names.h"
 #include "views/views.h"
@@ -39,10 +40,11 @@ static void rows(const struct range *range, struct row *row)
             snprintf(unknown, sizeof unknown, "unknown %u", total->type);
         row_emit(row, cell_integer(range->device->id), cell_real(*all > 0 ? 100 * d->total / *all : 0),
                  cell_real(d->total / 1000), cell_unsigned(d->count),
-                 cell_real(d->total / 1000 / (double)d->count), cell_duration(d->least), cell_duration(d->most),
-                 cell_duration(total->waiting), cell_real(d->total / 1000), cell_duration(total->pending),
-                 cell_text(type ? type : unknown), cell_name(NAME_EMPTY), cell_integer(total->first->id),
-                 cell_name(work->op_name), cell_integer(total->first->stream));
+                 cell_real(d->total / 1000 / (double)d->count), cell_duration(d->least),
+                 cell_duration(d->most), cell_duration(total->waiting), cell_real(d->total / 1000),
+                 cell_duration(total->pending), cell_text(type ? type : unknown), cell_name(NAME_EMPTY),
+                 cell_integer(total->first->id), cell_name(work->op_name),
+                 cell_integer(total->first->stream));
     }
 }
 

@@ -121,9 +121,11 @@ static void task_events(const struct range *range, struct event *event)
 void view_tasks(struct catalog *catalog)
 {
     catalog->topic = "ascend";
-    struct table *times = has_task_states(catalog->profile) ? NULL : add_report(
-        catalog, "task_time",
-        "Device_id,kernel_name,kernel_type,stream_id,task_id,task_time(us),task_start(us),task_stop(us)");
+    struct table *times = has_task_states(catalog->profile)
+                              ? NULL
+                              : add_report(catalog, "task_time",
+                                           "Device_id,kernel_name,kernel_type,stream_id,task_id,task_time(us)"
+                                           ",task_start(us),task_stop(us)");
     if (times)
         times->why_empty = why_no_tasks(catalog->profile);
     struct table *tasks = add_database_table(

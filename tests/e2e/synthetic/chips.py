@@ -119,7 +119,13 @@ ASCEND_910 = replace(
     dialect="hwts",
 )
 ASCEND_310P = replace(
-    ASCEND_910, name="310P", platform=4, counter_mhz="40", cube_cores=8, vector_cores=7, vector_lanes=(64, 16, 16)
+    ASCEND_910,
+    name="310P",
+    platform=4,
+    counter_mhz="40",
+    cube_cores=8,
+    vector_cores=7,
+    vector_lanes=(64, 16, 16),
 )
 ASCEND_310 = replace(
     ASCEND_910,

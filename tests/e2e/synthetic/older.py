@@ -33,7 +33,9 @@ def timeline(task_type, state, stream, task, time):
 
 def timeline_counters(stream, task, cycles, counters, time, blocks):
     head = pack("<BBH4xHHHH8x", 1, 4, 112, 0, stream, task, 0)
-    return head + pack(f"<{len(counters)}Q", *counters).ljust(64, b"\0") + pack("<QQH6x", cycles, time, blocks)
+    return (
+        head + pack(f"<{len(counters)}Q", *counters).ljust(64, b"\0") + pack("<QQH6x", cycles, time, blocks)
+    )
 
 
 class OlderCapture(Capture):
@@ -92,7 +94,9 @@ class OlderCapture(Capture):
 
     def _count(self, task, cycles, blocks, _mix_blocks):
         clock, waves = self.clocks[task.device], -(-blocks // self.chip.cube_cores)
-        cycles = cycles or (task.duration * self.chip.core_mhz // 1250 // waves - len(self.tasks) % 97) * blocks
+        cycles = (
+            cycles or (task.duration * self.chip.core_mhz // 1250 // waves - len(self.tasks) % 97) * blocks
+        )
         task.pmu["aic"] = counted = self._counters("aic", cycles)
         end, fields = task.end - clock.epoch, (task.stream, task.id, cycles, list(counted.events.values()))
         if self.chip.dialect == "timeline":
