@@ -8,3 +8,6 @@ target_link_libraries(transformer PRIVATE sim_ascendcl sim_nnopbase sim_opapi)
 
 add_executable(burst burst.c)
 target_link_libraries(burst PRIVATE sim_ascendcl Threads::Threads)
+
+add_executable(marks marks.c)
+target_link_libraries(marks PRIVATE sim_ascendcl sim_nnopbase sim_opapi sim_msprofiler sim_ms_tools_ext)

@@ -5,6 +5,7 @@
 
 #include "driver/card.h"
 #include "driver/core_clock.h"
+#include "driver/memory_use.h"
 #include "driver/sampler.h"
 #include "format/driver_abi.h"
 
@@ -38,6 +39,12 @@ static const struct channel_kind {
     {CHANNEL_TASK_PMU, "ffts_profile_task", OWNER_SCHEDULER, sizeof(struct pmu_config), .on_start = NULL},
     {CHANNEL_CORE_CLOCK, "lp", OWNER_PERIPHERAL, sizeof(struct core_clock_config),
      .on_start = core_clock_log},
+    {CHANNEL_APP_MEMORY, "npu_app_mem", OWNER_PERIPHERAL, sizeof(struct memory_use_config),
+     start_memory_sampler, sample_application_memory},
+    {CHANNEL_DEVICE_MEMORY, "npu_mem", OWNER_PERIPHERAL, sizeof(struct memory_use_config),
+     start_memory_sampler, sample_device_memory},
+    {CHANNEL_MODULE_MEMORY, "npu_module_mem", OWNER_PERIPHERAL, sizeof(struct memory_use_config),
+     start_memory_sampler, sample_module_memory},
 };
 
 enum { KIND_COUNT = sizeof kinds / sizeof *kinds, CHANNEL_COUNT = SIM_DEVICE_LIMIT * KIND_COUNT };

@@ -107,12 +107,22 @@ static uint64_t rescale(uint64_t value, uint64_t from, uint64_t to)
     return value / from * to + value % from * to / from;
 }
 
+/* Devices boot at different times, so a reader that mixes up their clocks is hours out. */
+static uint64_t boot_offset(uint32_t device)
+{
+    return UINT64_C(500000000000) * (device + 1);
+}
+
+uint64_t host_count_at(uint32_t device, uint64_t ticks)
+{
+    uint64_t khz = host_counter_khz();
+    return rescale(ticks - boot_offset(device), cairn_sim_chip()->counter_khz, khz ? khz : NS_PER_MS);
+}
+
 uint64_t cairn_sim_now(uint32_t device)
 {
-    /* Devices boot at different times, so a reader that mixes up their clocks is hours out. */
-    const uint64_t boot_offset = UINT64_C(500000000000) * (device + 1);
     uint64_t khz = host_counter_khz();
-    return boot_offset +
+    return boot_offset(device) +
            rescale(khz ? read_counter() : raw_ns(), khz ? khz : NS_PER_MS, cairn_sim_chip()->counter_khz);
 }
 

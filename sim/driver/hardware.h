@@ -58,6 +58,7 @@ struct sim_task {
     uint16_t stream, id, flip;
     bool logged, counted; /* The runtime has switched the task log, or the counters, on. */
     uint64_t earliest_start, earliest_end;
+    uint64_t host_time; /* For its track, if not 0. */
     struct {
         uint64_t index, model;
         uint16_t point;
@@ -82,5 +83,8 @@ void cairn_sim_wait_until(uint32_t device, uint64_t time);
 
 /* Decides when the task runs and writes its records at once; nothing runs in the background. */
 struct sim_span cairn_sim_run(const struct sim_task *task);
+
+/* What the memory samplers find from now on. */
+void cairn_sim_set_allocated(uint32_t device, uint64_t bytes);
 
 #pragma GCC visibility pop

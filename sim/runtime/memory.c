@@ -1,6 +1,8 @@
 /* Device memory is the process's own, and costs nothing until it is written. Copies happen when they are
  * queued, which a program that synchronises properly cannot tell from later. */
+#include "format/memory_records.h"
 #include "runtime/context.h"
+#include "runtime/copy.h"
 #include "runtime/report.h"
 #include "runtime/rt.h"
 
@@ -14,11 +16,12 @@ enum { HOST = SIM_DEVICE_LIMIT };
 struct allocation {
     uintptr_t begin, end;
     uint32_t owner; /* A device, or HOST. */
+    uint64_t op;    /* The name of the operator that it is reported for, or 0. */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *allocations;
-static uint64_t used[HOST + 1];
+static uint64_t used[HOST + 1], used_by_operators[HOST];
 
 /* Ranges that overlap are equal, so any address finds the allocation that holds it. */
 static int compare(const void *left, const void *right)
@@ -44,17 +47,53 @@ static bool is_on_device(const void *address)
     return on_device;
 }
 
+static void count_use(uint32_t owner, int64_t change)
+{
+    used[owner] += (uint64_t)change;
+    if (owner != HOST)
+        cairn_sim_set_allocated(owner, used[owner]);
+}
+
+static void report_use(const struct allocation *allocation, int64_t change)
+{
+    uint32_t device = allocation->owner;
+    used_by_operators[device] += (uint64_t)change;
+    struct op_memory_record record = {
+        .info = {host_head(LEVEL_NODE, NODE_TYPE_TASK_MEMORY),
+                 offsetof(struct op_memory_record, unused) - sizeof record.info, MsprofSysCycleTime()},
+        .address = allocation->begin,
+        .size = change,
+        .name = allocation->op,
+        .allocated = used_by_operators[device],
+        .reserved = used[device],
+        .device = device,
+    };
+    if (module_switches(device) & SWITCH_TASK_MEMORY)
+        MsprofReportAdditionalInfo(true, &record, sizeof record);
+}
+
+void cairn_sim_claim(const void *output, const char *op)
+{
+    pthread_mutex_lock(&lock);
+    struct allocation *allocation = find(output);
+    if (allocation && allocation->owner != HOST && !allocation->op) {
+        allocation->op = text_id(op);
+        report_use(allocation, (int64_t)(allocation->end - allocation->begin));
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 static bool remember(const void *memory, uint64_t size, uint32_t owner)
 {
     struct allocation *allocation = malloc(sizeof *allocation);
     if (!allocation)
         return false;
-    *allocation = (struct allocation){(uintptr_t)memory, (uintptr_t)memory + size, owner};
+    *allocation = (struct allocation){(uintptr_t)memory, (uintptr_t)memory + size, owner, 0};
     pthread_mutex_lock(&lock);
     bool fits = owner == HOST || size <= cairn_sim_card()->memory_bytes - used[owner];
     bool added = fits && tsearch(allocation, &allocations, compare);
     if (added)
-        used[owner] += size;
+        count_use(owner, (int64_t)size);
     else
         free(allocation);
     pthread_mutex_unlock(&lock);
@@ -86,7 +125,9 @@ static int32_t release(void *memory, bool on_host)
         allocation && allocation->begin == (uintptr_t)memory && (allocation->owner == HOST) == on_host;
     if (valid) {
         size_t size = allocation->end - allocation->begin;
-        used[allocation->owner] -= size;
+        count_use(allocation->owner, -(int64_t)size);
+        if (allocation->op)
+            report_use(allocation, -(int64_t)size);
         tdelete(allocation, &allocations, compare);
         free(allocation);
         munmap(memory, size);
@@ -153,16 +194,6 @@ int32_t rtMemcpy(void *to, uint64_t capacity, const void *from, uint64_t size, i
     return copy(to, capacity, from, size);
 }
 
-static void queue_copy(struct stream *stream, const void *to, const void *from, uint64_t size)
-{
-    struct sim_task task = {.work = {
-                                .kind = TASK_COPY,
-                                .bytes_read = is_on_device(from) ? size : 0,
-                                .bytes_written = is_on_device(to) ? size : 0,
-                            }};
-    stream_submit(stream, &task, NULL);
-}
-
 int32_t rtMemcpyAsync(void *to, uint64_t capacity, const void *from, uint64_t size, int32_t kind,
                       void *stream_handle)
 {
@@ -173,7 +204,7 @@ int32_t rtMemcpyAsync(void *to, uint64_t capacity, const void *from, uint64_t si
     if (result == ACL_SUCCESS)
         result = copy(to, capacity, from, size);
     if (result == ACL_SUCCESS)
-        queue_copy(stream, to, from, size);
+        queue_copy(stream, size, is_on_device(from), is_on_device(to));
     return result;
 }
 
@@ -192,6 +223,6 @@ int32_t rtMemsetAsync(void *to, uint64_t capacity, uint32_t value, uint64_t size
     if (result == ACL_SUCCESS)
         result = rtMemset(to, capacity, value, size);
     if (result == ACL_SUCCESS)
-        queue_copy(stream, to, to, size);
+        queue_copy(stream, size, is_on_device(to), is_on_device(to));
     return result;
 }

@@ -1,5 +1,6 @@
 #include "runtime/report.h"
 
+#include "format/memory_records.h"
 #include "runtime/context.h"
 
 enum { TYPE_TASK_TRACK = 802, TYPE_STREAM_SPEC = 804 };
@@ -26,6 +27,7 @@ static const uint8_t task_types[TASK_KINDS] = {TASK_TYPES(TYPE_OF_KIND)};
 static const struct type_name names[] = {
     TASK_TYPES(TASK_NAME)
     RUNTIME_CALLS(CALL_NAME)
+    {RUNTIME_TYPE_COPY, "memcpy_info"},
     {TYPE_TASK_TRACK, "task_track"},
     {TYPE_STREAM_SPEC, "expand_stream_spec"},
     {0},
@@ -57,6 +59,8 @@ void report_task(const struct sim_task *task, const char *kernel)
         .type = task_type(task->work.kind),
         .kernel = kernel ? text_id(kernel) : 0,
     };
+    if (task->host_time)
+        record.info.time = task->host_time;
     MsprofReportCompactInfo(true, &record, sizeof record);
 }
 

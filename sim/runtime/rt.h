@@ -55,4 +55,7 @@ int32_t cairn_sim_binary_find(void *binary_handle, const char *name, void **kern
 int32_t cairn_sim_launch_kernel(void *kernel_handle, uint32_t blocks, void *stream);
 int32_t cairn_sim_launch(const char *name, const struct sim_work *work, void *stream_handle);
 
+/* With --task-memory=on, an allocation is reported for the first operator that writes to it. */
+void cairn_sim_claim(const void *output, const char *op);
+
 #pragma GCC visibility pop

@@ -1,6 +1,7 @@
 #include "collect/host_streams.h"
 
 #include "collect/dictionary.h"
+#include "collect/marks/mark_stream.h"
 #include "collect/slices.h"
 #include "format/profiler_abi.h"
 
@@ -41,6 +42,7 @@ static const char *const dictionary_streams[DICTIONARY_COUNT] = {
 struct host_streams {
     struct slice_set *slices;
     struct ledger *ledger;
+    struct mark_stream marks;
     const struct definition *written[DICTIONARY_COUNT]; /* The last of each. */
     struct slice_stream *dictionaries[DICTIONARY_COUNT];
     struct route {
@@ -55,6 +57,7 @@ struct host_streams *host_streams_new(const char *directory, struct ledger *ledg
     if (!streams)
         return NULL;
     streams->ledger = ledger;
+    streams->marks = (struct mark_stream){.write = host_streams_add, .context = streams, .ledger = ledger};
     streams->slices = slice_set_new(directory, ledger);
     bool whole = streams->slices != NULL;
     /* Streams are flushed in the order of making, so these go first. */
@@ -111,6 +114,10 @@ static struct slice_stream *route(struct host_streams *streams, const struct rin
 void host_streams_add(void *context, const struct ring_entry *entry, const void *record)
 {
     struct host_streams *streams = context;
+    if (entry->kind == RECORD_MARK) {
+        mark_stream_add(&streams->marks, entry, record);
+        return;
+    }
     struct slice_stream *stream = route(streams, entry, record);
     if (stream)
         slice_append(stream, record, entry->size, 1);
@@ -150,7 +157,9 @@ void host_streams_flush(struct host_streams *streams)
 
 void host_streams_close(struct host_streams *streams)
 {
-    if (streams)
+    if (streams) {
+        mark_stream_close(&streams->marks);
         slice_set_close(streams->slices);
+    }
     free(streams);
 }

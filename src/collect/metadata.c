@@ -101,8 +101,10 @@ static void print_sample(FILE *out, const struct facts *facts)
 
 static void print_wall_time(FILE *out, const char *edge, const char *other_edge)
 {
-    uint64_t wall_us = clock_ns(CLOCK_REALTIME) / 1000;
-    uint64_t monotonic = clock_ns(CLOCK_MONOTONIC_RAW);
+    /* Both are whole microseconds, or the vendor's parser rounds their difference to a quarter of one. */
+    uint64_t wall = clock_ns(CLOCK_REALTIME), monotonic = clock_ns(CLOCK_MONOTONIC_RAW);
+    uint64_t wall_us = (wall - monotonic % 1000) / 1000;
+    monotonic -= monotonic % 1000;
     time_t seconds = (time_t)(wall_us / 1000000);
     struct tm local = {0};
     char date[32] = "";

@@ -12,7 +12,14 @@
 #include <stdint.h>
 #include <string.h>
 
-enum record_kind { RECORD_API, RECORD_COMPACT, RECORD_ADDITIONAL, RECORD_VARIABLE, RECORD_KINDS };
+enum record_kind {
+    RECORD_API,
+    RECORD_COMPACT,
+    RECORD_ADDITIONAL,
+    RECORD_VARIABLE,
+    RECORD_MARK,
+    RECORD_KINDS
+};
 
 /* As in the names of slices. */
 extern const char *const record_kind_names[RECORD_KINDS];
@@ -21,7 +28,7 @@ extern const char *const record_kind_names[RECORD_KINDS];
 
 #define RING_MAGIC "CAIRNRNG"
 enum {
-    RING_VERSION = 1,
+    RING_VERSION = 2,
     RING_BLOCK_SIZE = 68 * 1024, /* Holds the largest record. */
     RING_BLOCK_LIMIT = 4096,
     RING_RESERVE = 256, /* The pool grows, up to its limit, to keep this many blocks free. */
@@ -91,6 +98,27 @@ extern __attribute__((tls_model("initial-exec"))) _Thread_local struct ring_writ
 /* Seals this thread's block and takes another. False, with the drop counted, when there is none. */
 __attribute__((nonnull)) bool ring_next_block(struct ring_pool *pool, enum record_kind kind);
 
+/* Room for a record, to be filled and then published. Null if the record is dropped. */
+static inline __attribute__((always_inline)) unsigned char *
+ring_claim(struct ring_pool *pool, enum record_kind kind, bool aging, uint32_t size)
+{
+    struct ring_writer *writer = &ring_writer;
+    uint32_t span = ring_entry_span(size);
+    if (__builtin_expect(writer->pool != pool || writer->used + span > sizeof writer->block->data, 0) &&
+        !ring_next_block(pool, kind))
+        return NULL;
+    unsigned char *at = writer->block->data + writer->used;
+    writer->used += span;
+    struct ring_entry entry = {size, kind, aging};
+    memcpy(at, &entry, sizeof entry);
+    return at + sizeof entry;
+}
+
+static inline __attribute__((always_inline)) void ring_publish(void)
+{
+    atomic_store_explicit(&ring_writer.block->used, ring_writer.used, memory_order_release);
+}
+
 /* False if the record was dropped. */
 static inline __attribute__((always_inline)) bool ring_put(enum record_kind kind, bool aging,
                                                            const void *record, uint32_t size)
@@ -98,18 +126,11 @@ static inline __attribute__((always_inline)) bool ring_put(enum record_kind kind
     struct ring_pool *pool = atomic_load_explicit(&ring_current, memory_order_acquire);
     if (!pool)
         return true;
-    struct ring_writer *writer = &ring_writer;
-    uint32_t span = ring_entry_span(size);
-    if (__builtin_expect(writer->pool != pool || writer->used + span > sizeof writer->block->data, 0) &&
-        !ring_next_block(pool, kind))
+    unsigned char *room = ring_claim(pool, kind, aging, size);
+    if (!room)
         return false;
-    struct ring_block *block = writer->block;
-    uint32_t at = writer->used;
-    struct ring_entry entry = {size, kind, aging};
-    memcpy(block->data + at, &entry, sizeof entry);
-    memcpy(block->data + at + sizeof entry, record, size);
-    writer->used = at + span;
-    atomic_store_explicit(&block->used, at + span, memory_order_release);
+    memcpy(room, record, size);
+    ring_publish();
     return true;
 }
 

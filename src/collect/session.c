@@ -4,6 +4,7 @@
 #include "collect/clock.h"
 #include "collect/driver.h"
 #include "collect/files.h"
+#include "collect/marks/marks.h"
 #include "collect/metadata.h"
 #include "collect/modules.h"
 #include "collect/poller.h"
@@ -124,6 +125,8 @@ struct session *session_begin(struct settings settings, uint32_t first_device)
     if (session && identify(session, first_device, &refusal) &&
         (start_host(session) ||
          settings_refuse(&refusal, "cannot start a capture in %s: %m", settings.output))) {
+        marks_start(session->settings.switches & SWITCH_MSPROFTX, settings.domains,
+                    settings_given(&settings, DOMAINS_INCLUDED), session->poller.ledger);
         begin_sampling(session);
         return session;
     }
@@ -190,6 +193,7 @@ void session_end(struct session *session, bool at_exit)
     for (uint32_t id = 0; id < DEVICE_LIMIT; id++)
         session_close_device(session, id);
     end_sampling(session);
+    marks_stop();
     ring_stop(false);
     poller_stop(poller);
 

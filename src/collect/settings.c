@@ -11,6 +11,8 @@
 #include <sys/random.h>
 
 #define CUSTOM "Custom:"
+/* Stands for a space within a value in the environment. */
+#define INNER_SPACE '\x1F'
 
 static_assert(SWITCH_COUNT <= 64 && DEVICE_LIMIT <= 64, "each has a bit");
 
@@ -117,6 +119,19 @@ static bool read_metrics(struct settings *settings, const char *value, struct te
     return word.size || settings_refuse(refusal, "--aic-metrics needs a group, such as PipeUtilization");
 }
 
+static bool read_domains(struct settings *settings, const char *flag, struct text list,
+                         struct refusal *refusal)
+{
+    if (settings_given(settings, DOMAINS_INCLUDED) && settings_given(settings, DOMAINS_EXCLUDED))
+        return settings_refuse(refusal, "give --mstx-domain-include or --mstx-domain-exclude, not both");
+    if (!list.size || list.size >= sizeof settings->domains)
+        return settings_refuse(refusal, "--%s takes names parted by commas, up to 255 bytes in all", flag);
+    snprintf(settings->domains, sizeof settings->domains, "%.*s", (int)list.size, list.data);
+    for (char *at = settings->domains; (at = strchr(at, INNER_SPACE));)
+        *at = ' ';
+    return true;
+}
+
 bool settings_set(struct settings *settings, enum switch_id id, const char *value, struct refusal *refusal)
 {
     const struct switch_row *row = &switch_table[id];
@@ -143,6 +158,8 @@ bool settings_set(struct settings *settings, enum switch_id id, const char *valu
                settings_refuse(refusal,
                                "--%s=%s is not valid; give all, or ids from 0 to %d parted by commas",
                                row->name, value, DEVICE_LIMIT - 1);
+    case TAKES_NAMES:
+        return read_domains(settings, row->name, word, refusal);
     case TAKES_METRICS:
         return read_metrics(settings, value, word, refusal);
     }
@@ -157,6 +174,8 @@ static void print_value(FILE *out, const struct settings *settings, enum switch_
         row->kind == TAKES_NUMBER ? fprintf(out, "%u", settings->values[id]) : fputs(settings->metrics, out);
         return;
     }
+    for (const char *at = settings->domains; row->kind == TAKES_NAMES && *at; at++)
+        fputc(*at == ' ' ? INNER_SPACE : *at, out);
     if (row->kind == TAKES_CHOICE)
         bits = UINT64_C(1) << bits;
     struct text choices = text_of(row->value);

@@ -23,6 +23,7 @@ struct settings {
     uint32_t values[SWITCH_COUNT];
     char metrics[METRICS_NAME_SIZE]; /* --aic-metrics, or empty for the chip's usual group. */
     struct event_group custom;       /* Has a count if those are Custom. */
+    char domains[256];               /* --mstx-domain-include or --mstx-domain-exclude. */
     uint64_t devices;                /* --sys-devices, a bit for each. */
     uint64_t switches;               /* The SWITCH_ bits that follow, from settings_fit(). */
 };

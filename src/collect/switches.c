@@ -37,6 +37,10 @@ const struct switch_row switch_table[SWITCH_COUNT] = {
                .bits = {0, SWITCH_AICPU}, .keys = "aicpuTrace"},
     [L2] = {"l2", OFF_OR_ON, .help = "Each task's L2 cache hits",
             .chip_needs = HAS_L2_CACHE, .bits = {0, SWITCH_L2_CACHE}, .keys = "l2CacheTaskProfiling"},
+    [DOMAINS_INCLUDED] = {"mstx-domain-include", "NAME,NAME", TAKES_NAMES,
+                          .help = "Only the mstx marks of these domains; one is called default", .needs = MSPROFTX},
+    [DOMAINS_EXCLUDED] = {"mstx-domain-exclude", "NAME,NAME", TAKES_NAMES,
+                          .help = "All mstx marks but those of these domains", .needs = MSPROFTX},
     [MSPROFTX] = {"msproftx", OFF_OR_ON, .help = "The application's marks and ranges (msproftx, mstx)",
                   .bits = {0, SWITCH_MSPROFTX}, .keys = "msproftx"},
 

@@ -17,6 +17,8 @@ enum switch_id {
     TASK_BLOCK,
     AICPU,
     L2,
+    DOMAINS_INCLUDED,
+    DOMAINS_EXCLUDED,
     MSPROFTX,
     /* The AI Cores. */
     AI_CORE,
@@ -60,7 +62,7 @@ enum { AIC_BY_TASK, AIC_SAMPLED };
 enum { LLC_OF_READS, LLC_OF_WRITES };
 enum { HOST_CPU = 1, HOST_MEM = 2, HOST_DISK = 4, HOST_NETWORK = 8, HOST_OSRT = 16 };
 
-enum switch_kind { TAKES_CHOICE, TAKES_LIST, TAKES_NUMBER, TAKES_METRICS, TAKES_DEVICES };
+enum switch_kind { TAKES_CHOICE, TAKES_LIST, TAKES_NUMBER, TAKES_METRICS, TAKES_DEVICES, TAKES_NAMES };
 enum { CHOICE_LIMIT = 6 };
 
 struct switch_row {

@@ -34,7 +34,7 @@
 /* In switches_high: AI CPU records travel through their own channel. */
 #define SWITCH_HIGH_AICPU_CHANNEL (UINT64_C(1) << 48)
 
-enum module_id { MODULE_HCCL = 3, MODULE_RUNTIME = 7, MODULE_GE = 45, MODULE_ACL = 48 };
+enum module_id { MODULE_HCCL = 3, MODULE_RUNTIME = 7, MODULE_APP = 33, MODULE_GE = 45, MODULE_ACL = 48 };
 
 enum command_type { COMMAND_INIT, COMMAND_START, COMMAND_STOP, COMMAND_FINALIZE };
 

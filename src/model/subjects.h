@@ -13,6 +13,10 @@
     X(aicpu) \
     /* Last: it frees the records that the others take. */ \
     X(ts_track) \
+    X(marks) \
+    X(op_memory) \
+    X(npu_memory) \
+    X(copies) \
     /* end */
 /* clang-format on */
 

@@ -27,6 +27,14 @@ struct table *add_database_table(struct catalog *catalog, const char *title, con
     return add_table(catalog, &catalog->database, title, columns);
 }
 
+struct table *find_table(const tables *list, const char *title)
+{
+    vec_each (table, list)
+        if (strcmp((*table)->name, title) == 0)
+            return *table;
+    fatal("no view has added %s", title);
+}
+
 void add_rows(struct table *table, rows_fn *rows, size_t size, const struct device *device, const void *data)
 {
     if (size)

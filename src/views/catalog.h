@@ -109,6 +109,8 @@ void catalog_free(struct catalog *catalog);
 /* Text is not copied. A table that ends up without rows is not written. */
 struct table *add_report(struct catalog *catalog, const char *title, const char *columns);
 struct table *add_database_table(struct catalog *catalog, const char *title, const char *columns);
+/* One that an earlier view has added. */
+struct table *find_table(const tables *list, const char *title);
 void add_rows(struct table *table, rows_fn *rows, size_t size, const struct device *device, const void *data);
 void add_events(struct catalog *catalog, events_fn *events, size_t size, const struct device *device,
                 const void *data);

@@ -1,5 +1,6 @@
 /* Every task that a device ran: task_time, the Ascend Hardware lane, TASK and COMPUTE_TASK_INFO. */
 #include "format/host_records.h"
+#include "views/copies.h"
 #include "views/timeline.h"
 #include "views/views.h"
 
@@ -113,6 +114,8 @@ static void task_events(const struct range *range, struct event *event)
         event_arg(event, "Batch Id", cell_integer(task->batch));
         event_arg(event, "Subtask Id", cell_integer(task_context(task)));
         event_arg(event, "connection_id", cell_index(task_call(range->device, task)));
+        if (work->is_copy && !is_older_style(profile))
+            add_copy_args(event, range->device, task);
         event_end(event);
         emit_arrow(range, task, work, pid, event);
     }

@@ -18,6 +18,10 @@
     X(core_samples) \
     X(cache_counts) \
     X(aicpu) \
+    X(copies) \
+    X(marks) \
+    X(op_memory) \
+    X(npu_memory) \
     X(session) \
     /* end */
 /* clang-format on */

@@ -9,7 +9,7 @@
 enum { ACL_PROFILER_ALREADY_RUNS = 100042, ACL_UNSUPPORTED = 200006 };
 
 static const char controlled[] = "msprof is already profiling this process";
-static const char no_marks[] = "marks and ranges are not collected";
+static const char no_marks[] = "msprof's collector does not take this kind of mark";
 static const char no_subscribers[] = "msprof's collector takes no subscribers";
 
 static void explain(atomic_flag *explained, const char *function, const char *reason)
@@ -42,24 +42,11 @@ ANSWER(profSetProfCommand, -1, controlled)
 ANSWER(ProfAclGetCompatibleFeatures, ACL_UNSUPPORTED, NULL)
 ANSWER(ProfAclGetCompatibleFeaturesV2, ACL_UNSUPPORTED, NULL)
 
-ANSWER(ProfAclCreateStamp, 0, no_marks)
-ANSWER(ProfAclDestroyStamp, 0, NULL)
-ANSWER(ProfAclPush, ACL_UNSUPPORTED, no_marks)
-ANSWER(ProfAclPop, ACL_UNSUPPORTED, no_marks)
-ANSWER(ProfAclRangeStart, ACL_UNSUPPORTED, no_marks)
-ANSWER(ProfAclRangeStop, ACL_UNSUPPORTED, no_marks)
 ANSWER(ProfAclRangePushEx, ACL_UNSUPPORTED, no_marks)
 ANSWER(ProfAclRangePop, ACL_UNSUPPORTED, no_marks)
-ANSWER(ProfAclMark, ACL_UNSUPPORTED, no_marks)
-ANSWER(ProfAclMarkEx, ACL_UNSUPPORTED, no_marks)
-ANSWER(ProfAclSetStampTraceMessage, ACL_UNSUPPORTED, no_marks)
-ANSWER(ProfAclSetCategoryName, ACL_UNSUPPORTED, no_marks)
-ANSWER(ProfAclSetStampCategory, ACL_UNSUPPORTED, no_marks)
-ANSWER(ProfAclSetStampPayload, ACL_UNSUPPORTED, no_marks)
 ANSWER(profSetStepInfo, 0, no_marks)
 ANSWER(ProfRegisterMstxFunc, 0, NULL)
 ANSWER(ProfEnableMstxFunc, 0, no_marks)
-ANSWER(InitInjectionMstx, 0, NULL) /* Leaves mstx's table empty, which turns its calls into no-ops. */
 
 ANSWER(ProfAclSubscribe, ACL_PROFILER_ALREADY_RUNS, no_subscribers)
 ANSWER(ProfAclUnSubscribe, ACL_PROFILER_ALREADY_RUNS, no_subscribers)

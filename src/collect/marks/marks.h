@@ -1,0 +1,41 @@
+/* Records the application's marks. Each call leaves one event in its thread's ring and remembers nothing, so
+ * it needs no lock. A ring's readers pair the ends of ranges and give the events their own form. */
+#pragma once
+
+#include "collect/ledger.h"
+#include "collect/marks/domains.h"
+#include "format/mark_records.h"
+
+#include <stddef.h>
+
+enum mark_phase { PHASE_WHOLE, PHASE_START, PHASE_END };
+
+/* A ring entry of the kind RECORD_MARK. Its text follows, without a null. */
+struct mark_event {
+    uint64_t time;
+    uint64_t id;                      /* Shared by the ends of a range, which two threads may report. */
+    const struct mark_domain *domain; /* Null for a stamp. */
+    uint32_t thread;
+    uint32_t category;
+    int32_t payload_type;
+    uint8_t kind;  /* enum mark_kind */
+    uint8_t phase; /* enum mark_phase */
+    bool on_stream, is_cut;
+};
+
+enum { MARK_TEXT_LIMIT = 65000 };
+
+/* Until a capture starts, marks are kept for it. The list is as for mark_domains_choose(). */
+void marks_start(bool wanted, const char *list, bool only_those, struct ledger *ledger);
+void marks_stop(void);
+
+/* False while a capture is made without marks. */
+bool marks_wanted(void);
+
+/* Never 0. */
+uint64_t mark_new_id(void);
+uint32_t mark_thread(void);
+
+/* Fills in the thread and the time. With a stream, the device records when it gets there too.
+ * False if the mark, or its point on the stream, is lost. */
+bool mark_put(struct mark_event *event, const char *text, size_t length, void *stream);
