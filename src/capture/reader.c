@@ -264,22 +264,18 @@ void read_lines(const struct side *side, const char *kind, const char *effect, b
     }
 }
 
-bool stream_opens_with(const struct side *side, const char *kind, const void *mark, size_t size, size_t reach)
+size_t peek_stream(const struct side *side, const char *kind, char *front, size_t room)
 {
     const struct stream *stream = side_stream(side, kind);
-    for (size_t i = 0; stream && i < stream->slices.count; i++) {
-        if (!stream->slices.items[i].size)
-            continue;
-        char *path = slice_path(side, stream, stream->slices.items[i].number),
-             *front = zeroed(reach + size, 1);
+    ssize_t got = 0;
+    for (size_t i = 0; stream && got <= 0 && i < stream->slices.count; i++) {
+        char *path = slice_path(side, stream, stream->slices.items[i].number);
         int fd = open_regular(path);
-        ssize_t got = fd < 0 ? 0 : read(fd, front, reach + size - 1);
-        bool found = got > 0 && memmem(front, got, mark, size);
-        if (fd >= 0)
-            close(fd);
-        free(front);
         free(path);
-        return found;
+        if (fd < 0)
+            continue;
+        got = read(fd, front, room);
+        close(fd);
     }
-    return false;
+    return MAX(got, 0);
 }

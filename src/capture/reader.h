@@ -68,6 +68,6 @@ void lose_records(const struct side *side, const struct record_kind *kind, struc
 void read_lines(const struct side *side, const char *kind, const char *effect, bytes *text,
                 struct findings *findings);
 
-/* Whether `mark` begins within the first `reach` bytes of a stream: for streams that have two layouts. */
-bool stream_opens_with(const struct side *side, const char *kind, const void *mark, size_t size,
-                       size_t reach);
+/* Copies up to `room` bytes from the front of a stream's first slice, to tell its layout. Returns how many.
+ */
+size_t peek_stream(const struct side *side, const char *kind, char *front, size_t room);

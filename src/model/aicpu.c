@@ -1,11 +1,10 @@
 /* aicpu.data, and the DATA_PREPROCESS streams that older drivers write in its place. */
 #include "model/aicpu.h"
 
-#include "base/number.h"
 #include "base/sort.h"
-#include "base/utf8.h"
 #include "format/device_records.h"
 #include "model/loading.h"
+#include "model/proc_text.h"
 #include "model/series.h"
 
 #define EFFECT "rows of aicpu, dp or aicpu_mi are missing"
@@ -20,15 +19,11 @@ struct intake {
     struct aicpu_of_device *aicpu;
     struct record_kind kind;
     uint64_t malformed;
-    bytes text;
 };
 
 static uint32_t text_id(struct intake *in, struct text text)
 {
-    in->text.count = 0;
-    vec_reserve(&in->text, 1);
-    append_utf8(&in->text, text);
-    return intern(&in->aicpu->texts, in->text.items, in->text.count);
+    return intern_utf8(&in->aicpu->texts, text);
 }
 
 static int64_t us_between(uint64_t from, uint64_t to)
@@ -190,7 +185,8 @@ static void read_old_preparations(struct intake *in)
 {
     const struct side *side = in->device->side;
     const uint16_t head[] = {HOST_MAGIC, OLD_PREPARATION_TAG};
-    if (!stream_opens_with(side, in->kind.name, head, sizeof head, sizeof(struct old_preparation_record))) {
+    char front[sizeof(struct old_preparation_record) + sizeof head];
+    if (!memmem(front, peek_stream(side, in->kind.name, front, sizeof front), head, sizeof head)) {
         read_messages(in, take_preparation);
         return;
     }
@@ -233,7 +229,6 @@ static void read_device(const struct profile *profile, struct device *device)
         streams[i].read(&in);
         lose_records(device->side, &in.kind, &device->findings, in.malformed,
                      "has records that are malformed or hold an impossible time");
-        vec_free(&in.text);
     }
     if (device->aicpu)
         sort_runs(device->aicpu->runs.items, device->aicpu->runs.count, NULL);

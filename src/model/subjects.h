@@ -11,6 +11,10 @@
     X(core_samples) \
     X(cache_counts) \
     X(aicpu) \
+    X(host_usage) \
+    X(os_calls) \
+    X(system_use) \
+    X(cpu_profile) \
     /* Last: it frees the records that the others take. */ \
     X(ts_track) \
     X(marks) \

@@ -22,6 +22,10 @@
     X(marks) \
     X(op_memory) \
     X(npu_memory) \
+    X(host_usage) \
+    X(os_calls) \
+    X(system_use) \
+    X(cpu_profile) \
     X(session) \
     /* end */
 /* clang-format on */
