@@ -21,6 +21,7 @@ struct timing {
     uint64_t sample;
     uint32_t gaps;
     int64_t time, time_before;
+    double seconds, seconds_before; /* Since boot. Rates from these match the vendor's to the last digit. */
 };
 
 static bool is_time_line(struct text line)
@@ -34,6 +35,8 @@ static void begin_sample(struct timing *timing, struct lines *lines, struct text
     next_word(&line);
     timing->time_before = timing->time;
     timing->time = next_numbers(&line, &ns, 1) ? monotonic_time(&lines->side, ns) : BAD_TIME;
+    timing->seconds_before = timing->seconds;
+    timing->seconds = (double)ns / 1e9;
     lines->malformed += timing->time == BAD_TIME;
     /* No interval reaches over a gap, or begins or ends at an unknown time. */
     bool follows = timing->gaps == lines->gaps && timing->time != BAD_TIME && timing->time_before != BAD_TIME;
@@ -217,8 +220,8 @@ struct traffic {
 static void end_network_interval(struct host_usage_of_host *usage, struct traffic *traffic,
                                  const struct timing *timing)
 {
-    if (traffic->cards && timing->time > timing->time_before) {
-        double rate = traffic->bytes * 1e9 / (double)(timing->time - timing->time_before);
+    if (traffic->cards && timing->seconds > timing->seconds_before) {
+        double rate = traffic->bytes / (timing->seconds - timing->seconds_before);
         double *values = series_add(&usage->network, timing->time_before, 0);
         values[USAGE_PERCENT] = rounded(rate / traffic->cards * 100 / traffic->last_speed, PERCENT_PLACES);
         values[NETWORK_RATE] = rate / 1024;

@@ -6,6 +6,7 @@ import pytest
 
 from reports import ns
 from synthetic import A2, AI_CPU, CHIPS, VECTOR, Capture, system
+from synthetic.chips import OLDER_CHIPS
 
 US = 1000
 QUEUE_TEXT = b"Node:GetNext_dequeue_wait, queue size:3, Run start:500, Run end:520\n\0"
@@ -81,7 +82,7 @@ def test_preparation_on_the_device_clock_and_an_unknown_type(export, prof):
 
 
 @pytest.mark.parametrize("form", ["records", "binary", "text"])
-@pytest.mark.parametrize("chip", CHIPS, ids=str)
+@pytest.mark.parametrize("chip", CHIPS + OLDER_CHIPS, ids=str)
 def test_the_vendor_agrees(export, vendor_export, assert_same_export, prof, tmp_path, chip, form):
     write(prof, chip, form)
     vendor_export(prof)

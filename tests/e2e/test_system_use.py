@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from synthetic import A2, CHIPS, Capture, system
+from synthetic.chips import OLDER_CHIPS
 from synthetic.workloads import model
 
 SYSCALLS = """\
@@ -21,7 +22,8 @@ PTHREAD_CALLS = """\
 [pid 13] 1767225600.003100 libc.so->pthread_cond_wait(0x7f, 0 <unfinished ...>
 [pid 13] 1767225600.004100 <... pthread_cond_wait resumed> ) = 0 <0.000003>
 """
-PERF = "".join(
+# The vendor reads a file in ten parts, and counts a sample again for each part that has none.
+PERF = 10 * "".join(
     system.perf_sample(*sample)
     for sample in (
         (2, 300, "r11", "Sort::Run(int, int)+0x3c (/lib/libcpu_kernels.so)"),
@@ -143,12 +145,12 @@ def test_cpu_and_memory_use(export, prof):
 def test_cpu_events_and_functions(export, prof, narrow):
     write(prof, narrow=narrow)
     result = export(prof)
-    assert table(result, "ai_cpu_pmu_events") == ["0,0x11,Cpu_cycles,400", "0,0x8,Inst_retired,50"]
+    assert table(result, "ai_cpu_pmu_events") == ["0,0x11,Cpu_cycles,4000", "0,0x8,Inst_retired,500"]
     assert table(result, "ai_cpu_top_function") == [
-        "0,Sort::Run(int, int),/lib/libcpu_kernels.so,300,75.0",
-        "0,unknown,[kernel.kallsyms],100,25.0",
+        "0,Sort::Run(int, int),/lib/libcpu_kernels.so,3000,75.0",
+        "0,unknown,[kernel.kallsyms],1000,25.0",
     ]
-    assert table(result, "ctrl_cpu_top_function") == ["0,operator+,/lib/libc.so,70,100.0"]
+    assert table(result, "ctrl_cpu_top_function") == ["0,operator+,/lib/libc.so,700,100.0"]
     assert table(result, "ts_cpu_pmu_events") == ["0,0x11,Cpu_cycles,100", "0,0x8,Inst_retired,50"]
     assert table(result, "ts_cpu_top_function") == ["0,0x10,80,80.0", "0,0x20,20,20.0"]
 
@@ -194,7 +196,7 @@ def test_no_interval_spans_a_lost_slice(export, prof):
     assert 16 <= len(shares) <= 19
 
 
-@pytest.mark.parametrize("chip", CHIPS, ids=str)
+@pytest.mark.parametrize("chip", CHIPS + OLDER_CHIPS, ids=str)
 def test_the_vendor_agrees(export, vendor_export, assert_same_export, prof, tmp_path, chip):
     write(prof, chip)
     vendor_export(prof)
