@@ -7,6 +7,7 @@
 #include "driver/core_clock.h"
 #include "driver/memory_use.h"
 #include "driver/sampler.h"
+#include "driver/system.h"
 #include "format/driver_abi.h"
 
 #include <inttypes.h>
@@ -45,6 +46,16 @@ static const struct channel_kind {
      start_memory_sampler, sample_device_memory},
     {CHANNEL_MODULE_MEMORY, "npu_module_mem", OWNER_PERIPHERAL, sizeof(struct memory_use_config),
      start_memory_sampler, sample_module_memory},
+    {CHANNEL_HBM, "hbm", OWNER_PERIPHERAL, sizeof(struct bandwidth_config), .on_period = sample_hbm},
+    {CHANNEL_DDR, "ddr", OWNER_PERIPHERAL, sizeof(struct bandwidth_config), .on_period = sample_ddr},
+    {CHANNEL_LLC, "llc", OWNER_PERIPHERAL, sizeof(struct llc_config), .on_period = sample_llc},
+    {CHANNEL_PCIE, "pcie", OWNER_PERIPHERAL, .on_period = sample_pcie},
+    {CHANNEL_HCCS, "hccs", OWNER_PERIPHERAL, .on_period = sample_hccs},
+    {CHANNEL_NIC, "nic", OWNER_PERIPHERAL, .on_period = sample_port},
+    {CHANNEL_ROCE, "roce", OWNER_PERIPHERAL, .on_period = sample_port},
+    {CHANNEL_DVPP, "dvpp", OWNER_PERIPHERAL, .on_period = sample_dvpp},
+    {CHANNEL_SOC_PROFILE, "stars_soc_profile", OWNER_PERIPHERAL, .on_start = start_soc_samples,
+     .on_period = sample_soc},
 };
 
 enum { KIND_COUNT = sizeof kinds / sizeof *kinds, CHANNEL_COUNT = SIM_DEVICE_LIMIT * KIND_COUNT };

@@ -67,12 +67,14 @@ static const char *const blank_310b[] = {
     .sampled_metrics = sampled_metrics, \
     .counters = 8, .groups = groups_hwts, .default_group = "PipeUtilization", .style = STYLE_OLDER, \
     .task_log_channel = 45, .task_pmu_channel = 43
-#define LIKE_310P .l2_rates = &l2_rates_310p, BEFORE_STARS, .counter_khz = 38400, .dialect = DIALECT_HWTS, .metrics = metrics_310p
+#define LIKE_310P .llc_slices = 4, .wide_ddr = true, .l2_rates = &l2_rates_310p, BEFORE_STARS, .counter_khz = 38400, .dialect = DIALECT_HWTS, .metrics = metrics_310p
 #define LIKE_310B \
+    .llc_slices = 1, \
     .sampled_metrics = sampled_metrics_310b, .l2_rates = &l2_rates_910b, \
     .counter_khz = 48000, .counters = 8, .groups = groups_310b, .default_group = "PipelineExecuteUtilization", \
     .metrics = metrics_310b, .style = STYLE_OLDER, .task_log_channel = 50, .task_pmu_channel = 53
 #define LIKE_950 \
+    .llc_slices = 4, \
     .sampled_metrics = sampled_metrics_950, .last_cube_core = 35, .l2_rates = &l2_rates_950, \
     .counter_khz = 1000000, .dialect = DIALECT_WIDE_STARS, .counters = 10, .split_cores = true, \
     .groups = groups_950, .default_group = "PipeUtilization", .metrics = metrics_950, \
@@ -93,6 +95,8 @@ static const struct chip chips[] = {
     {
         .platform = 1,
         .product = "Ascend910A",
+        .llc_slices = 4,
+        .wide_ddr = true,
         .l2_rates = &l2_rates_910,
         BEFORE_STARS,
         .counter_khz = 100000,
@@ -112,6 +116,8 @@ static const struct chip chips[] = {
     {
         .platform = 5,
         .product = "Ascend910B",
+        .llc_slices = 2,
+        .pcie_accumulates = true,
         .counter_khz = 50000,
         .counters = 8,
         .split_cores = true,

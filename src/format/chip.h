@@ -49,6 +49,11 @@ struct chip {
     uint8_t last_cube_core;                     /* Samples with a higher core id are of vector cores. */
     const struct cache_rates *l2_rates;         /* Null if it does not count its L2 cache. */
 
+    /* Samplers. */
+    uint8_t llc_slices;    /* 0 where llc.data is text. */
+    bool wide_ddr;         /* Its bus has 256 bits, not 128. */
+    bool pcie_accumulates; /* A PCIe sample covers all the time before it. */
+
     /* Collection: the driver's channels. */
     uint8_t task_log_channel, task_pmu_channel;
     const char *core_clock_stream; /* The file that channel 132 goes to. */

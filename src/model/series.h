@@ -53,8 +53,8 @@ struct summary series_summary(const struct series *series, size_t from, size_t t
 
 void series_free(struct series *series);
 
-/* Whether info.json's version is 2.0. Binary samplers then stamp their records with the device's monotonic
- * clock, and before that with microseconds since the start. */
+/* Whether info.json's version is 2.0. Binary samplers then stamp their records with epoch ns, and
+ * before that with microseconds since the start. */
 bool has_sampler_clock(const struct side *side);
 
 /* Each gives epoch ns, or BAD_TIME for a time more than a year from the start. */

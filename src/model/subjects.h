@@ -15,6 +15,7 @@
     X(os_calls) \
     X(system_use) \
     X(cpu_profile) \
+    X(samplers) \
     /* Last: it frees the records that the others take. */ \
     X(ts_track) \
     X(marks) \

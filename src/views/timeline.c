@@ -8,16 +8,19 @@ enum { HOST_PLACE = 31 };
 
 const struct lane api_lane = {"CANN", {7, 7}}, task_lane = {"Ascend Hardware", {14, 14}};
 
-static uint32_t lane_number(const struct profile *profile, const struct lane *lane)
+static uint32_t lane_number(const struct profile *profile, const struct lane *lane,
+                            const struct device *device)
 {
-    return lane->number[has_older_timeline(profile)];
+    bool is_older = has_older_timeline(profile);
+    uint32_t number = lane->number[is_older];
+    return is_older && device && number == COUNTED ? number + counted_lanes_before(lane, device) : number;
 }
 
 uint32_t lane_pid(const struct profile *profile, const struct lane *lane, const struct device *device)
 {
     /* Five bits hold the device. One that they cannot hold takes a pid of its own. */
     uint32_t id = device ? device->id : 0, place = device ? id % HOST_PLACE : HOST_PLACE;
-    return (profile->pid + id / HOST_PLACE) << 10 | lane_number(profile, lane) << 5 | place;
+    return (profile->pid + id / HOST_PLACE) << 10 | lane_number(profile, lane, device) << 5 | place;
 }
 
 static void emit_metadata(struct event *event, uint32_t pid, int64_t tid, const char *what, const char *key,
@@ -38,7 +41,7 @@ void emit_lane(struct event *event, const struct profile *profile, const struct 
     emit_metadata(event, pid, 0, "process_name", "name", cell_text(lane->title));
     emit_metadata(event, pid, 0, "process_labels", "labels", cell_text(label));
     emit_metadata(event, pid, 0, "process_sort_index", "sort_index",
-                  cell_integer(lane_number(profile, lane)));
+                  cell_integer(lane_number(profile, lane, device)));
 }
 
 void emit_thread(struct event *event, uint32_t pid, int64_t tid, struct cell title, int64_t order)

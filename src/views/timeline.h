@@ -3,11 +3,16 @@
 
 #include "views/catalog.h"
 
+/* In the older style, a lane with this number counts on from it: see older_lanes.c. */
+enum { COUNTED = 20 };
+
 /* A process of the timeline. Its number orders it, and is part of its pid. */
 struct lane {
     const char *title;
     uint8_t number[2]; /* By enum report_style. */
 };
+
+uint32_t counted_lanes_before(const struct lane *lane, const struct device *device);
 
 /* `device` is null for the host. */
 uint32_t lane_pid(const struct profile *profile, const struct lane *lane, const struct device *device);

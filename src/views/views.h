@@ -26,6 +26,10 @@
     X(os_calls) \
     X(system_use) \
     X(cpu_profile) \
+    X(memory_traffic) \
+    X(llc_text) \
+    X(link_traffic) \
+    X(soc_samples) \
     X(session) \
     /* end */
 /* clang-format on */

@@ -1,0 +1,123 @@
+#include "base/number.h"
+#include "model/sampler_reading.h"
+
+static const struct samplers_of_device empty = {{
+    [SAMPLED_HBM] = {DIRECTIONS},
+    [SAMPLED_DDR] = {DIRECTIONS},
+    [SAMPLED_LLC] = {2},
+    [SAMPLED_LLC_LINES] = {DIRECTIONS * LLC_COUNTS},
+    [SAMPLED_LLC_BANDWIDTH] = {DIRECTIONS * LLC_RATES},
+    [SAMPLED_LLC_OWNERS] = {LLC_OWNERS},
+    [SAMPLED_PCIE] = {PCIE_RX_LATENCY + 1},
+    [SAMPLED_HCCS] = {2},
+    [SAMPLED_NIC] = {PORT_WIDTH},
+    [SAMPLED_ROCE] = {PORT_WIDTH},
+    [SAMPLED_NETDEV] = {NETDEV_WIDTH},
+    [SAMPLED_DVPP] = {DVPP_WIDTH},
+    [SAMPLED_QOS] = {QOS_FLOWS},
+    [SAMPLED_SIO] = {2 * SIO_CHANNELS},
+    [SAMPLED_ACCELERATOR] = {4},
+    [SAMPLED_BUSIEST] = {4},
+    [SAMPLED_SOC_LEVELS] = {2},
+    [SAMPLED_PA_LINK] = {2},
+    [SAMPLED_PCIE_LINK] = {2},
+}};
+
+const struct series *sampled(const struct device *device, enum sampled kind)
+{
+    return &(device->samplers ? device->samplers : &empty)->series[kind];
+}
+
+struct series *samples_of(struct device *device, enum sampled kind)
+{
+    if (!device->samplers)
+        device->samplers = arena_copy(&device->arena, &empty, sizeof empty);
+    return &device->samplers->series[kind];
+}
+
+void read_samples(struct device *device, const char *stream, uint32_t size,
+                  bool (*keep)(struct device *device, const void *record, void *context), void *context)
+{
+    struct record_kind kind = {stream, size, .effect = SAMPLES_LOST};
+    uint64_t impossible = 0;
+    struct reader reader = reader_open(device->side, &kind, &device->findings);
+    for (const void *record; (record = reader_next(&reader));)
+        impossible += !keep(device, record, context);
+    lose_records(device->side, &kind, &device->findings, impossible, "has records with impossible times");
+}
+
+void read_sample_lines(struct device *device, const char *stream,
+                       bool (*keep)(struct device *device, struct text line, void *context), void *context)
+{
+    bytes content = {0};
+    read_lines(device->side, stream, SAMPLES_LOST, &content, &device->findings);
+    uint64_t malformed = 0;
+    for (struct text rest = text_without_bom((struct text){content.items, content.count}); rest.size;) {
+        struct text line = text_line(&rest), words = line, first = next_word(&words);
+        if (first.size && *first.data >= '0' && *first.data <= '9')
+            malformed += !keep(device, line, context);
+    }
+    vec_free(&content);
+    lose_records(device->side, &(struct record_kind){stream, 1, .effect = SAMPLES_LOST}, &device->findings,
+                 malformed, "has lines that are no samples");
+}
+
+double *gathered_sample(struct series *series, int64_t time, uint32_t key, double blank)
+{
+    enum { REACH = 32 };
+    for (size_t back = 1; back <= MIN(series->count, REACH); back++) {
+        struct sample *sample = series_at(series, series->count - back);
+        if (sample->key == key && sample->time == time)
+            return sample->values;
+    }
+    double *values = series_add(series, time, key);
+    for (size_t i = 0; i < series->width; i++)
+        values[i] = blank;
+    return values;
+}
+
+bool parse_decimal(struct text text, double *value)
+{
+    uint64_t whole = 0, part = 0;
+    if (!parse_unsigned(text_cut(&text, '.'), &whole) || (text.size && !parse_unsigned(text, &part)))
+        return false;
+    *value = (double)whole + (part ? (double)part / pow(10, (double)text.size) : 0);
+    return true;
+}
+
+void note_unknown_samples(struct device *device, const char *stream, uint64_t count, const char *what)
+{
+    if (count)
+        add_note(&device->findings, "%s: %llu record%s of %s in %s %s not exported by this release.",
+                 device->side->name, (unsigned long long)count, plural(count), what, stream,
+                 count == 1 ? "is" : "are");
+}
+
+static void read_device(const struct profile *profile, struct device *device)
+{
+    read_memory_traffic(device);
+    read_link_traffic(profile, device);
+    read_soc_samples(device);
+    for (enum sampled kind = 0; kind < SAMPLED_KINDS; kind++) {
+        series_sort_by_time(samples_of(device, kind));
+    }
+}
+
+static bool has_samples(const struct profile *profile)
+{
+    bool found = false;
+    vec_each (device, &profile->devices)
+        for (enum sampled kind = 0; kind < SAMPLED_KINDS; kind++)
+            found |= sampled(device, kind)->count > 0;
+    return found;
+}
+
+static void release(struct profile *profile)
+{
+    vec_each (device, &profile->devices)
+        for (enum sampled kind = 0; kind < SAMPLED_KINDS; kind++)
+            series_free(samples_of(device, kind));
+}
+
+const struct subject samplers_subject = {
+    .read_device = read_device, .has_records = has_samples, .release = release};
