@@ -3,6 +3,7 @@
 
 #include "driver/clock.h"
 #include "driver/stars.h"
+#include "driver/wide_stars.h"
 #include "format/driver_abi.h"
 
 #include <stdio.h>
@@ -27,6 +28,37 @@ static const struct sim_card cards[] = {
         .link_gb_per_s = 25,
         .expanded_ids = true,
         .log_task = stars_log_task,
+    },
+    {
+        .name = "a3",
+        .soc = "Ascend910_9382",
+        .platform = 5,
+        .devices = 8,
+        .cube_cores = 24,
+        .vector_cores = 48,
+        .core_mhz = 1800,
+        .ai_cpus = 6,
+        .control_cpus = 1,
+        .memory_bytes = UINT64_C(64) << 30,
+        .memory_gb_per_s = 1600,
+        .link_gb_per_s = 25,
+        .expanded_ids = true,
+        .log_task = stars_log_task,
+    },
+    {
+        .name = "950",
+        .soc = "Ascend950PR_9579",
+        .platform = 15,
+        .devices = 8,
+        .cube_cores = 28,
+        .vector_cores = 56,
+        .core_mhz = 1650,
+        .ai_cpus = 6,
+        .control_cpus = 1,
+        .memory_bytes = UINT64_C(128) << 30,
+        .memory_gb_per_s = 1600,
+        .link_gb_per_s = 25,
+        .log_task = wide_stars_log_task,
     },
     {
         .name = "310b",

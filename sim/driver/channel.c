@@ -5,9 +5,11 @@
 
 #include "driver/card.h"
 #include "driver/core_clock.h"
+#include "driver/core_samples.h"
 #include "driver/memory_use.h"
 #include "driver/sampler.h"
 #include "driver/system.h"
+#include "driver/unified_bus.h"
 #include "format/driver_abi.h"
 
 #include <inttypes.h>
@@ -37,7 +39,11 @@ static const struct channel_kind {
 } kinds[] = {
     {CHANNEL_TS_TRACK, "ts_track", OWNER_SCHEDULER, sizeof(struct ts_track_config), .on_start = NULL},
     {CHANNEL_STARS_LOG, "stars_soc_log", OWNER_SCHEDULER, sizeof(struct stars_log_config), .on_start = NULL},
-    {CHANNEL_TASK_PMU, "ffts_profile_task", OWNER_SCHEDULER, sizeof(struct pmu_config), .on_start = NULL},
+    {CHANNEL_TASK_PMU, "ffts_profile_task", OWNER_SCHEDULER, 0, .on_start = NULL},
+    {CHANNEL_SAMPLED_PMU, "ffts_profile_sample", OWNER_SCHEDULER, 0, start_core_samples, sample_cores},
+    {CHANNEL_UNIFIED_BUS, "ub", OWNER_PERIPHERAL, .on_period = sample_unified_bus},
+    {CHANNEL_L2_CACHE, "l2_cache", OWNER_SCHEDULER, 0, .on_start = NULL},
+    {CHANNEL_SOC_PMU, "soc_pmu", OWNER_SCHEDULER, sizeof(struct soc_pmu_config), .on_start = NULL},
     {CHANNEL_CORE_CLOCK, "lp", OWNER_PERIPHERAL, sizeof(struct core_clock_config),
      .on_start = core_clock_log},
     {CHANNEL_APP_MEMORY, "npu_app_mem", OWNER_PERIPHERAL, sizeof(struct memory_use_config),
@@ -243,6 +249,16 @@ static void run_samplers(void)
             channel_release(&channels[i]);
         }
     }
+}
+
+uint32_t channel_number(const struct channel *channel)
+{
+    return kind_of(channel)->id;
+}
+
+uint64_t channel_started(const struct channel *channel)
+{
+    return channel->started;
 }
 
 void channel_set_period(struct channel *channel, uint64_t ns)

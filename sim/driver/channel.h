@@ -10,6 +10,11 @@ struct channel;
 struct channel *channel_acquire(uint32_t device, uint32_t id);
 void channel_release(struct channel *channel);
 
+uint32_t channel_number(const struct channel *channel);
+
+/* The count of the device's clock at its start. */
+uint64_t channel_started(const struct channel *channel);
+
 /* The settings that it was started with. */
 const void *channel_config(const struct channel *channel);
 

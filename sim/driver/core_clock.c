@@ -3,12 +3,24 @@
 #include "driver/hardware.h"
 #include "format/device_records.h"
 
+#include <string.h>
+
+static void log_value(struct channel *channel, enum lpm_kind kind, uint64_t time, uint32_t value)
+{
+    struct lpm_record record = {.count = 1, .kind = kind, .entries = {{.time = time, .value = value}}};
+    channel_write(channel, &record, sizeof record);
+}
+
 void core_clock_log(struct channel *channel, uint32_t device)
 {
-    struct lpm_record record = {
-        .count = 1,
-        .kind = LPM_FREQUENCY,
-        .entries = {{.time = cairn_sim_now(device), .value = cairn_sim_card()->core_mhz}},
-    };
-    channel_write(channel, &record, sizeof record);
+    enum { CORE_MV = 850, BUS_MV = 800 };
+    uint64_t now = cairn_sim_now(device);
+    log_value(channel, LPM_FREQUENCY, now, cairn_sim_card()->core_mhz);
+    const char *stream = cairn_sim_chip()->core_clock_stream;
+    if (!stream || strcmp(stream, "lpmInfoConv") != 0)
+        return;
+    /* The voltages were set a second ago, before collection began. */
+    uint64_t earlier = now - UINT64_C(1000) * cairn_sim_chip()->counter_khz;
+    log_value(channel, LPM_CORE_VOLTAGE, earlier, CORE_MV);
+    log_value(channel, LPM_BUS_VOLTAGE, earlier, BUS_MV);
 }

@@ -55,7 +55,8 @@ struct sim_work {
 struct sim_task {
     struct sim_work work;
     uint32_t device;
-    uint16_t stream, id, flip;
+    uint32_t id; /* 16 bits, unless it is a serial number. */
+    uint16_t stream, flip;
     bool logged, counted; /* The runtime has switched the task log, or the counters, on. */
     uint64_t earliest_start, earliest_end;
     uint64_t host_time; /* For its track, if not 0. */

@@ -124,6 +124,25 @@ uint64_t model_work(const struct sim_work *work, struct sim_run *run)
     }
 }
 
+/* The 950 has other numbers for what the older chips count. */
+static uint16_t older_event(uint16_t event)
+{
+    /* clang-format off */
+    static const uint16_t twins[][2] = {
+        {0x501, 0x8}, {0x301, 0xa}, {0x1, 0x9}, {0x701, 0xb}, {0x202, 0xc}, {0x203, 0xd}, {0x714, 0x303},
+        {0x34, 0x54}, {0x35, 0x55}, {0x323, 0x49}, {0x324, 0x4a}, {0x422, 0x12}, {0x423, 0x13}, {0x56f, 0x15},
+        {0x570, 0x16}, {0x571, 0x43}, {0x572, 0x44}, {0x707, 0x31}, {0x709, 0x32}, {0x304, 0x1b}, {0x703, 0x1c},
+        {0x306, 0x21}, {0x705, 0x22}, {0x712, 0x27}, {0x30a, 0x28}, {0x308, 0x2a}, {0x204, 0x3d}, {0x206, 0x3e},
+        {0x540, 0x65}, {0x556, 0x64}, {0x528, 0x66}, {0x502, 0x8}, {0x424, 0x504}, {0x425, 0x506},
+        {0x42a, 0x500}, {0x42b, 0x502},
+    };
+    /* clang-format on */
+    for (size_t i = 0; i < sizeof twins / sizeof *twins; i++)
+        if (twins[i][0] == event)
+            return twins[i][1];
+    return event;
+}
+
 uint64_t model_event(const struct core_load *load, uint16_t event)
 {
     const uint64_t *activity = load->activity;
@@ -131,6 +150,7 @@ uint64_t model_event(const struct core_load *load, uint16_t event)
     uint64_t written = activity[BYTES_FROM_L0C] + activity[BYTES_FROM_UB];
 
     /* Traffic is counted in transfers, whose size differs from event to event. */
+    event = has_serials(cairn_sim_chip()) ? older_event(event) : event;
     switch (event) {
     case 0x8:
     case 0x4c:

@@ -1,4 +1,6 @@
+#include "driver/cache_counts.h"
 #include "driver/clock.h"
+#include "driver/core_samples.h"
 #include "driver/model.h"
 #include "driver/step_points.h"
 
@@ -17,5 +19,7 @@ struct sim_span cairn_sim_run(const struct sim_task *task)
     if (task->work.kind == TASK_STEP_POINT)
         log_step_point(task, run.span.start);
     cairn_sim_card()->log_task(task, &run);
+    add_to_core_samples(task, &run);
+    log_cache_counts(task, &run);
     return run.span;
 }

@@ -21,6 +21,11 @@ static const uint8_t sqe_types[TASK_KINDS] = {
     [TASK_PROFILING_OFF] = SQE_PLACE_HOLDER,
 };
 
+uint8_t stars_sqe_type(enum sim_task_kind kind)
+{
+    return sqe_types[kind];
+}
+
 /* A kernel on both kinds of core runs as the one context of an FFTS+ task. */
 static bool is_mixed(const struct sim_run *run)
 {

@@ -1,5 +1,6 @@
 #include "runtime/stream.h"
 
+#include "format/serial_records.h"
 #include "runtime/ledger.h"
 #include "runtime/report.h"
 
@@ -37,7 +38,7 @@ static struct sim_span run(struct stream *stream, struct sim_task *task, const c
 /* A flip tells the profiler, on both sides, that the ids which follow have been used before. */
 static bool flip(struct stream *stream, uint16_t id, uint16_t number)
 {
-    if (!(module_switches(stream->device) & SWITCH_TASK_TRACK))
+    if (!(module_switches(stream->device) & SWITCH_TASK_TRACK) || has_serials(cairn_sim_chip()))
         return false;
     run(stream, &(struct sim_task){.work.kind = TASK_FLIP, .id = id, .flip = number}, NULL);
     return true;
@@ -59,12 +60,24 @@ static void wait_for_room(const struct stream *stream)
         cairn_sim_wait_until(stream->device, stream->ends[(stream->submitted + half - 1) % QUEUE_DEPTH]);
 }
 
+/* Serial numbers run on across streams and devices, and a track has their upper half in place of the flips. */
+static void number_task(struct stream *stream, struct sim_task *task)
+{
+    static atomic_uint next_serial;
+    if (has_serials(cairn_sim_chip())) {
+        task->id = next_serial++ & SERIAL_MASK;
+        task->flip = task->id >> 16;
+    } else {
+        task->id = stream->next_task++;
+        task->flip = stream->flips;
+    }
+}
+
 uint64_t stream_submit(struct stream *stream, struct sim_task *task, const char *kernel)
 {
     pthread_mutex_lock(&stream->lock);
     wait_for_room(stream);
-    task->id = stream->next_task++;
-    task->flip = stream->flips;
+    number_task(stream, task);
     struct sim_span span = run(stream, task, kernel);
     stream->ends[stream->submitted++ % QUEUE_DEPTH] = span.end;
     if (kernel)

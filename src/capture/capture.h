@@ -40,7 +40,6 @@ struct side {
     struct clock host_clock;
     int64_t monotonic_origin;      /* What turns the side's own monotonic clock into epoch time. */
     int64_t epoch_offset;          /* The same for the host's monotonic clock. */
-    int64_t host_monotonic_origin; /* The same for the host's. */
     int64_t begin, end;            /* Of the collection, in epoch ns. `end` is 0 if it never ended. */
     VEC(struct stream) streams;    /* By kind, and unaging before aging. */
 };

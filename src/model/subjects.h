@@ -8,6 +8,7 @@
     X(core_clock) \
     X(task_states) \
     X(serials) \
+    X(fabric) \
     X(core_samples) \
     X(cache_counts) \
     X(aicpu) \

@@ -145,7 +145,7 @@ static void emit_usage(const struct range *range, const char *title, int64_t tim
     if (time < range->device->side->begin)
         return;
     /* On whole microseconds of the host's monotonic clock, as the vendor has them. */
-    int64_t origin = range->device->side->host_monotonic_origin;
+    int64_t origin = range->device->side->epoch_offset;
     counter_begin(event, lane_pid(range->profile, &lane, range->device), cell_text(title),
                   origin + (time - origin + 500) / 1000 * 1000);
     event_arg(event, "Utilization(%)", cell_decimals(usage, 6));

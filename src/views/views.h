@@ -15,6 +15,7 @@
     X(overlap) \
     X(core_clock) \
     X(task_parts) \
+    X(fabric) \
     X(core_samples) \
     X(cache_counts) \
     X(aicpu) \
