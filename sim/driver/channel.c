@@ -38,6 +38,10 @@ static const struct channel_kind {
     sampler_fn *on_period;
 } kinds[] = {
     {CHANNEL_TS_TRACK, "ts_track", OWNER_SCHEDULER, sizeof(struct ts_track_config), .on_start = NULL},
+    {CHANNEL_AICORE, "ai_core", OWNER_SCHEDULER, sizeof(struct aicore_config), start_core_samples,
+     sample_cores},
+    {CHANNEL_VECTOR_CORE, "ai_vector_core", OWNER_SCHEDULER, sizeof(struct aicore_config), start_core_samples,
+     sample_cores},
     {CHANNEL_STARS_LOG, "stars_soc_log", OWNER_SCHEDULER, sizeof(struct stars_log_config), .on_start = NULL},
     {CHANNEL_TASK_PMU, "ffts_profile_task", OWNER_SCHEDULER, 0, .on_start = NULL},
     {CHANNEL_SAMPLED_PMU, "ffts_profile_sample", OWNER_SCHEDULER, 0, start_core_samples, sample_cores},

@@ -1,7 +1,7 @@
 #include "driver/core_clock.h"
 
 #include "driver/hardware.h"
-#include "format/device_records.h"
+#include "format/serial_records.h"
 
 #include <string.h>
 
@@ -23,4 +23,13 @@ void core_clock_log(struct channel *channel, uint32_t device)
     uint64_t earlier = now - UINT64_C(1000) * cairn_sim_chip()->counter_khz;
     log_value(channel, LPM_CORE_VOLTAGE, earlier, CORE_MV);
     log_value(channel, LPM_BUS_VOLTAGE, earlier, BUS_MV);
+}
+
+void sample_die_clock(const struct sim_sample *sample, uint32_t die)
+{
+    struct low_power_record record = {
+        .head = {.func = SERIAL_LOW_POWER, .sqe_type = die, .magic = STARS_MAGIC},
+        .time = sample->ticks,
+        .core_mhz = cairn_sim_card()->core_mhz};
+    channel_write(sample->channel, &record, sizeof record);
 }

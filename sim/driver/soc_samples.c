@@ -1,4 +1,5 @@
 /* The scheduler's samplers, which share a channel. All that are on write at the shortest of their periods. */
+#include "driver/core_clock.h"
 #include "driver/hardware.h"
 #include "driver/system.h"
 #include "format/driver_abi.h"
@@ -85,5 +86,7 @@ void sample_soc(const struct sim_sample *sample)
             write_die_links(sample, die);
         if (config->between_chips.is_on)
             write_chip_links(sample, die);
+        if (config->power.is_on && has_serials(cairn_sim_chip()))
+            sample_die_clock(sample, die);
     }
 }

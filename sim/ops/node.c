@@ -115,7 +115,7 @@ int32_t node_launch(const aclOpExecutor *executor, aclrtStream stream)
     struct api_record launch = {host_head(LEVEL_NODE, NODE_TYPE_LAUNCH), .begin = begin, .end = node.end,
                                 .item = node.name};
     MsprofReportApi(true, &launch);
-    if (is_mixed(&node))
+    if (is_mixed(&node) && !has_serials(cairn_sim_chip()))
         report_context(&node);
     if (switches & SWITCH_TASK_L1) {
         report_basics(&node);

@@ -1,5 +1,7 @@
 /* What the scheduler samples of the chip: QoS flows, links between dies and chips, and levels of bandwidth.
  */
+#include "format/serial_records.h"
+#include "model/core_clock.h"
 #include "model/sampler_reading.h"
 
 #include <stdio.h>
@@ -78,7 +80,10 @@ static bool keep_record(struct device *device, const void *raw, void *context)
     uint64_t *unknown = context;
     if (epoch_ns(&device->side->clock, record->time) == BAD_TIME)
         return false;
-    unknown[record->head.func] += !keep_soc_sample(device, record);
+    if (record->head.func == SERIAL_LOW_POWER && has_serials(device->chip))
+        add_die_clock(device, raw);
+    else
+        unknown[record->head.func] += !keep_soc_sample(device, record);
     return true;
 }
 

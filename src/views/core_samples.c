@@ -6,7 +6,7 @@
 #include "views/task_metrics.h"
 #include "views/views.h"
 
-static const struct lane lane = {"AI Core Utilization", {19, 19}};
+static const struct lane lane = {"AI Core Utilization", {COUNTED, COUNTED}};
 static const char *const kind_titles[CORE_KINDS] = {"AIC", "AIV"};
 
 /* One kind of core on one device, and for the timeline's table one of its cores. */

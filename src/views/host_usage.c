@@ -207,7 +207,7 @@ void view_host_usage(struct catalog *catalog)
         catalog->topic = view->topic;
         add_lane(catalog, view->lane, NULL);
         if (all[i] == &usage->cpu_mean) {
-            add_events(catalog, cpu_threads, is_older_style(profile), NULL, NULL);
+            add_events(catalog, cpu_threads, has_older_timeline(profile), NULL, NULL);
             add_usage_counters(catalog, view->lane, "CPU Avg", series);
             series = collected(catalog, &usage->cpus);
         }

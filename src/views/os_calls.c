@@ -48,7 +48,7 @@ static void lane_events(const struct range *range, struct event *event)
             continue;
         char *title = formatted("Thread %u", site->thread);
         emit_thread(event, pid, site->thread, cell_text(title),
-                    is_older_style(range->profile) ? (int64_t)site->thread : -1);
+                    has_older_timeline(range->profile) ? (int64_t)site->thread : -1);
         free(title);
     }
     intern_free(&threads);

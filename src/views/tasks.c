@@ -114,7 +114,7 @@ static void task_events(const struct range *range, struct event *event)
         event_arg(event, "Batch Id", cell_integer(task->batch));
         event_arg(event, "Subtask Id", cell_integer(task_context(task)));
         event_arg(event, "connection_id", cell_index(task_call(range->device, task)));
-        if (work->is_copy && !is_older_style(profile))
+        if (work->is_copy && !has_older_timeline(profile))
             add_copy_args(event, range->device, task);
         event_end(event);
         emit_arrow(range, task, work, pid, event);
