@@ -115,6 +115,8 @@ uint64_t model_work(const struct sim_work *work, struct sim_run *run)
     case TASK_AI_CPU:
         return work->fixed_ns ? work->fixed_ns : AI_CPU_DISPATCH_NS + bytes / AI_CPU_BYTES_PER_NS;
     case TASK_COPY:
+        if (work->fixed_ns)
+            return work->fixed_ns;
         /* Only bytes in device memory count, so a copy with one end elsewhere has crossed the link. */
         return COPY_DISPATCH_NS + bytes / (work->bytes_read && work->bytes_written
                                                ? cairn_sim_card()->memory_gb_per_s

@@ -57,5 +57,7 @@ int32_t cairn_sim_launch(const char *name, const struct sim_work *work, void *st
 
 /* With --task-memory=on, an allocation is reported for the first operator that writes to it. */
 void cairn_sim_claim(const void *output, const char *op);
+/* A copy or a notify for HCCL. It ends no earlier than `*end_ns` of CLOCK_MONOTONIC, and gives its end there. */
+int32_t cairn_sim_transfer(const struct sim_work *work, void *stream_handle, uint64_t *end_ns);
 
 #pragma GCC visibility pop

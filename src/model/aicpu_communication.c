@@ -59,7 +59,7 @@ DEFINE_SEARCH(remarks_before, struct remark, int64_t, item->time < key)
 
 static struct task_ids ids_of(const struct expansion *e, uint16_t stream, uint32_t task)
 {
-    struct task_ids ids = stars_ids(stream, (uint16_t)task, e->device->expanded_ids, false);
+    struct task_ids ids = stars_ids(stream, (uint16_t)task, e->device->expanded_ids, true);
     ids.task = task > UINT16_MAX ? task : ids.task;
     return ids;
 }

@@ -15,7 +15,6 @@ static const struct record_kind
 DEFINE_SORT(sort_plans, struct planned_task, a->call != b->call ? a->call < b->call : a->context < b->context)
 DEFINE_SORT(sort_collectives, struct collective, a->call < b->call)
 DEFINE_SEARCH(plans_before, struct planned_task, uint32_t, item->call < key)
-DEFINE_SEARCH(collectives_before, struct collective, uint32_t, item->call < key)
 
 struct group group_of(struct host_loading *host, uint64_t hash)
 {
@@ -64,9 +63,6 @@ static bool is_master(const struct host_loading *host, uint32_t call)
     return site_at(host, call)->type == HCCL_TYPE_MASTER;
 }
 
-/* The first ids: no transfer, and an undescribed slave and master. */
-enum { BARE_SLAVE = 1, BARE_MASTER };
-
 static void add_bare_transfers(struct communication_of_host *found)
 {
     intern_string(&found->transfers, "");
@@ -104,17 +100,27 @@ static void find_collectives(struct host_loading *host, struct thread_spans *thr
     free(added);
 }
 
+DEFINE_SEARCH(collectives_before, struct collective, uint32_t, item->call < key)
+
+struct collective *find_collective(const struct profile *profile, uint32_t call)
+{
+    const struct communication_of_host *known = profile->communication;
+    size_t at = collectives_before(known->collectives.items, known->collectives.count, call);
+    return at < known->collectives.count && known->collectives.items[at].call == call
+               ? &known->collectives.items[at]
+               : NULL;
+}
+
 static void read_op_infos(struct host_loading *host)
 {
-    struct communication_of_host *found = host->profile->communication;
     uint64_t outside = 0;
     struct reader reader = reader_open(host->side, &ops_kind, host->findings);
     for (const struct hccl_op_record *record; (record = reader_next(&reader));) {
         uint32_t call = span_of(host, &record->info, SPAN_NODE);
-        size_t at = collectives_before(found->collectives.items, found->collectives.count, call);
+        struct collective *collective = find_collective(host->profile, call);
         outside += call == NONE;
-        if (at < found->collectives.count && found->collectives.items[at].call == call)
-            take_op_info(host, &record->op, &found->collectives.items[at]);
+        if (collective)
+            take_op_info(host, &record->op, collective);
     }
     lose_records(host->side, &ops_kind, host->findings, outside, "has records whose launch call is missing");
 }

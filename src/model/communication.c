@@ -4,7 +4,6 @@
 #include "base/sort.h"
 #include "model/communication_loading.h"
 
-DEFINE_SEARCH(collectives_before, struct collective, uint32_t, item->call < key)
 DEFINE_SORT(sort_by_launch, uint32_t,
             ((const struct communication_op *)context)[*a].what.call <
                 ((const struct communication_op *)context)[*b].what.call)
@@ -47,12 +46,12 @@ static void gather_runs(void *context, size_t index, unsigned worker)
         struct run_key key = {task_call(device, task), ++runs[task->launch]};
         uint32_t at = intern_find(&keys, &key, sizeof key);
         if (at == NONE) {
-            size_t place = collectives_before(known->collectives.items, known->collectives.count, key.call);
-            if (place == known->collectives.count || known->collectives.items[place].call != key.call)
+            const struct collective *collective = find_collective(profile, key.call);
+            if (!collective)
                 continue;
             at = intern(&keys, &key, sizeof key);
             vec_push(&found->ops, {.time = {INT64_MAX, INT64_MIN},
-                                   .what = known->collectives.items[place],
+                                   .what = *collective,
                                    .run = key.run,
                                    .model = work->model});
             vec_push(&last_launches, 0);
@@ -184,6 +183,9 @@ static void name_ops(struct profile *profile, struct communication_of_device *fo
         out = put_unsigned(stpcpy(out, "_"), op->place);
         out = put_unsigned(stpcpy(out, "_"), op->run);
         op->title = intern(&profile->strings, text.items, out - text.items);
+        op->shown_group = op->is_fused ? intern_format(&profile->strings, "%s Aicpu",
+                                                       name_string(profile, op->what.group.title))
+                                       : op->what.group.title;
     }
     vec_free(&text);
 }

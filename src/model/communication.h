@@ -37,6 +37,7 @@ struct communication_op {
     struct interval time;
     struct collective what;
     name title; /* <operator>_<group's tag>_<place in the group>_<run> */
+    name shown_group;
     uint32_t place, run;
     uint32_t model, rank_size;
     uint32_t first_task, task_count;

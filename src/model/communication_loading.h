@@ -4,8 +4,12 @@
 #include "model/communication.h"
 #include "model/loading.h"
 
+/* The first ids of transfers, behind 0: tasks that HCCL did not describe. */
+enum { BARE_SLAVE = 1, BARE_MASTER };
+
 /* collectives.c: the host's records. */
 void read_collectives(struct host_loading *host);
+struct collective *find_collective(const struct profile *profile, uint32_t call); /* Or null. */
 /* What the task in the communication span `call` runs as, in order of context. The whole task comes last. */
 size_t planned_in(const struct host_loading *host, uint32_t call, const struct planned_task **first);
 /* A kernel in a communication span takes that span's name. */

@@ -1,6 +1,6 @@
 /* The runtime's task tracks, each placed in the calls around it. */
 #include "base/sort.h"
-#include "model/loading.h"
+#include "model/communication_loading.h"
 
 const struct record_kind track_kind = HOST_KIND("compact.task_track", struct task_track_record,
                                                 "these tasks lack their names, and their rows in op_summary");
@@ -74,6 +74,17 @@ static void add_node_launches(struct launching *l, struct device *device, struct
     add_launch(l, device, launch, &shell);
 }
 
+static void add_communication_launches(struct launching *l, struct device *device, struct launch launch,
+                                       struct work_key key, uint32_t span)
+{
+    const struct planned_task *plans = NULL;
+    for (size_t i = 0, count = planned_in(l->host, span, &plans); i < count; i++) {
+        key.context = plans[i].context;
+        key.transfer = plans[i].transfer;
+        add_launch(l, device, launch, &key);
+    }
+}
+
 static void add_track(struct launching *l, struct device *device, const struct task_track_record *track,
                       struct launch launch, bool aging)
 {
@@ -102,6 +113,15 @@ static void add_track(struct launching *l, struct device *device, const struct t
         key.model = (uint32_t)call_site(profile, &profile->calls.items[calls[SPAN_MODEL]])->item;
     const struct site *node =
         calls[SPAN_NODE] == NONE ? NULL : call_site(profile, &profile->calls.items[calls[SPAN_NODE]]);
+    if (node && calls[SPAN_COMMUNICATION] != NONE) {
+        if (traits->is_kernel && is_operator(profile, node)) {
+            key.role = ROLE_NODE_OP;
+            key.node_item = call_site(profile, &profile->calls.items[calls[SPAN_COMMUNICATION]])->item;
+            key.description = thread->levels[SPAN_NODE].descriptions.items[places[SPAN_NODE]];
+        }
+        add_communication_launches(l, device, launch, key, calls[SPAN_COMMUNICATION]);
+        return;
+    }
     if (node && traits->may_compute && is_operator(profile, node)) {
         key.node_item = node->item;
         key.description = thread->levels[SPAN_NODE].descriptions.items[places[SPAN_NODE]];

@@ -91,6 +91,7 @@ struct work_key {
     uint64_t node_item;
     uint32_t description; /* Or NONE. */
     uint32_t model, context;
+    uint32_t transfer, padding;
     uint8_t detail[16]; /* As in the track. */
     bool has_detail, is_aging;
     enum __attribute__((packed)) work_role {
@@ -158,7 +159,7 @@ void attach_counters(const struct profile *profile, struct device *device, const
 void drop_other_metrics(struct profile *profile);
 
 /* overlap.c */
-void find_overlap(const struct profile *profile, struct device *device);
+void find_overlaps(struct profile *profile);
 
 /* When a subject takes part in loading. Any of these may be null. */
 struct subject {

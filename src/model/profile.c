@@ -52,7 +52,6 @@ static void join_device(void *context, size_t index, unsigned worker)
     attach_counters(profile, device, &tasks);
     FOR_SUBJECTS(join_device, profile, device, &tasks);
     free_by_stream(&tasks);
-    find_overlap(profile, device);
 }
 
 static void add_devices(struct profile *profile, struct findings *findings)
@@ -129,6 +128,7 @@ void profile_load(struct profile *profile, const struct capture *capture, struct
         global_id += device->launches.count + device->tasks.count;
     }
     FOR_SUBJECTS(finish, &host);
+    find_overlaps(profile);
     bool knows_names = close_dictionaries(&host);
 
     note_unread(&capture->host, findings);

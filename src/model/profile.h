@@ -43,6 +43,7 @@ struct work {
     name kernel;
     uint32_t model;   /* NONE outside a graph. */
     uint32_t context; /* NONE for a whole task. */
+    uint32_t transfer; /* What it does for a communication operator, or 0. */
     bool is_kernel;
     bool is_copy;
     bool is_generic;    /* The runtime's type says nothing, so the device's stands for it. */

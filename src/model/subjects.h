@@ -23,6 +23,7 @@
     X(op_memory) \
     X(npu_memory) \
     X(copies) \
+    X(communication) \
     /* end */
 /* clang-format on */
 

@@ -1,6 +1,6 @@
 /* Turns what the host recorded about a launch into the names that reports show. */
 #include "base/number.h"
-#include "model/loading.h"
+#include "model/communication_loading.h"
 
 struct task_traits task_traits(struct text type)
 {
@@ -140,6 +140,7 @@ struct work make_work(struct host_loading *host, const struct work_key *key)
         .kernel = key->kernel ? hash_name(host, key->kernel) : NAME_NA,
         .model = key->model,
         .context = key->context,
+        .transfer = key->transfer,
         .attributes = NAME_EMPTY,
         .replayable = key->model != NONE || !key->is_aging,
         .is_op = key->role != ROLE_OTHER,
@@ -163,6 +164,8 @@ struct work make_work(struct host_loading *host, const struct work_key *key)
         work.lacks_details = profile->detailed && !(description && description->has_basics);
         if (profile->detailed && description)
             describe(host, description, &work);
+        if (key->transfer)
+            name_communication_kernel(host, key, &work);
     }
     if (work.is_op && key->has_detail)
         take_detail(profile, key, &work);

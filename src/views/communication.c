@@ -104,6 +104,6 @@ void view_communication(struct catalog *catalog)
         add_rows(statistic, statistic_rows, found->ops.count > 0, device, NULL);
         add_rows(ops, op_rows, found->ops.count, device, NULL);
         add_rows(tasks, task_rows, found->tasks.count, device, NULL);
-        add_rows(kernels, schedule_rows, found->has_schedulers ? device->launches.count : 0, device, NULL);
+        add_rows(kernels, schedule_rows, device->launches.count, device, NULL);
     }
 }

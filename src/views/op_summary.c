@@ -1,6 +1,8 @@
 /* op_summary: a row for each run of an operator, with its metrics. */
 #include "base/number.h"
+#include "base/sort.h"
 #include "format/host_records.h"
+#include "model/communication.h"
 #include "model/counters.h"
 #include "views/task_metrics.h"
 #include "views/views.h"
@@ -16,6 +18,7 @@ struct layout {
     struct metric_columns metrics;
     bool has_memory_bound, has_cube_utilization;
     int mte2_ratio, mac_ratio, vec_ratio;
+    size_t width;
 };
 
 /* The column of that name, or of its _exe_ twin. -1 if there is none. */
@@ -85,12 +88,58 @@ static void add_metrics(const struct range *range, const struct task *task, stru
         row_add(row, cube_utilization(range->device, task, &counts[CORE_CUBE]));
 }
 
-static const struct task *listed_before(const struct range *range, const struct task *task)
+DEFINE_SEARCH(ops_before, struct communication_op, int64_t, item->time.start < key)
+
+/* Communication operators have their rows among the tasks', in order of start. */
+struct walk {
+    size_t next_op;
+    int64_t previous_end; /* Of the row before, or INT64_MAX. */
+};
+
+static struct walk begin_walk(const struct range *range)
 {
-    while (task-- > range->device->tasks.items)
+    const struct communication_of_device *found = range->device->communication;
+    const struct task *task = &range->device->tasks.items[range->from];
+    struct walk walk = {range->from ? ops_before(found->ops.items, found->ops.count, task->start) : 0, INT64_MAX};
+    struct interval last = {INT64_MIN, INT64_MAX};
+    for (size_t i = walk.next_op; i-- && last.start == INT64_MIN;)
+        last = found->ops.items[i].is_fused ? last : found->ops.items[i].time;
+    walk.previous_end = last.end;
+    while (task-- > range->device->tasks.items && task->start > last.start)
         if (task_work(range->profile, range->device, task)->is_listed)
-            return task;
-    return NULL;
+            return (struct walk){walk.next_op, task->end};
+    return walk;
+}
+
+static void add_times(struct row *row, struct walk *walk, int64_t start, int64_t end)
+{
+    row_add(row, cell_time(start));
+    row_add(row, cell_duration(end - start));
+    row_add(row, cell_duration(start > walk->previous_end ? start - walk->previous_end : 0));
+    walk->previous_end = end;
+}
+
+static void emit_ops_before(const struct range *range, struct walk *walk, int64_t time, struct row *row)
+{
+    const struct communication_of_device *found = range->device->communication;
+    for (; walk->next_op < found->ops.count && found->ops.items[walk->next_op].time.start < time; walk->next_op++) {
+        const struct communication_op *op = &found->ops.items[walk->next_op];
+        if (op->is_fused)
+            continue;
+        row_add(row, cell_integer(range->device->id));
+        row_add(row, cell_integer(op->model));
+        row_add(row, cell_none());
+        row_add(row, cell_none());
+        row_add(row, cell_name(op->title));
+        row_add(row, cell_name(op->what.type));
+        row_add(row, cell_none());
+        row_add(row, cell_text("COMMUNICATION"));
+        add_times(row, walk, op->time.start, op->time.end);
+        row_add(row, cell_integer(0));
+        while (row->count < ((const struct layout *)range->data)->width)
+            row_add(row, cell_none());
+        row_end(row);
+    }
 }
 
 static void rows(const struct range *range, struct row *row)
@@ -98,11 +147,12 @@ static void rows(const struct range *range, struct row *row)
     const struct device *device = range->device;
     struct record_cache cache = counter_cache(device);
     bool has_contexts = !is_before_stars(range->profile->chip);
+    struct walk walk = begin_walk(range);
     range_each (task, range, &device->tasks) {
         const struct work *work = task_work(range->profile, device, task);
         if (!work->is_listed)
             continue;
-        const struct task *previous = listed_before(range, task);
+        emit_ops_before(range, &walk, task->start, row);
         row_add(row, cell_integer(device->id));
         row_add(row, cell_integer(work->model));
         row_add(row, cell_integer(task->id));
@@ -111,9 +161,7 @@ static void rows(const struct range *range, struct row *row)
         row_add(row, cell_name(work->op_type));
         row_add(row, cell_name(work->state));
         row_add(row, cell_name(work->task_type));
-        row_add(row, cell_time(task->start));
-        row_add(row, cell_duration(task->end - task->start));
-        row_add(row, cell_duration(previous ? MAX(task->start - previous->end, 0) : 0));
+        add_times(row, &walk, task->start, task->end);
         row_add(row, cell_integer(work->blocks));
         if (has_contexts)
             row_add(row, cell_integer(work->mix_blocks));
@@ -128,6 +176,7 @@ static void rows(const struct range *range, struct row *row)
         add_metrics(range, task, &cache, row);
         row_end(row);
     }
+    emit_ops_before(range, &walk, range->to < device->tasks.count ? device->tasks.items[range->to].start : INT64_MAX, row);
     record_cache_close(&cache);
 }
 
@@ -135,6 +184,8 @@ void view_op_summary(struct catalog *catalog)
 {
     struct layout *layout = arena_zeroed(&catalog->arena, 1, sizeof *layout);
     struct table *table = add_report(catalog, "op_summary", plan(catalog, layout));
+    for (struct text rest = text_of(table->columns); rest.size; text_cut(&rest, ','))
+        layout->width++;
     table->why_empty = why_no_operators(catalog->profile);
     vec_each (device, &catalog->profile->devices)
         add_rows(table, rows, device->tasks.count, device, layout);

@@ -1,6 +1,7 @@
 /* Every task that a device ran: task_time, the Ascend Hardware lane, TASK and COMPUTE_TASK_INFO. */
 #include "format/host_records.h"
 #include "views/copies.h"
+#include "model/communication.h"
 #include "views/timeline.h"
 #include "views/views.h"
 
@@ -48,7 +49,7 @@ static void operator_rows(const struct range *range, struct row *row)
     range_each (launch, range, &device->launches) {
         const struct work *work = &range->profile->works.items[launch->work];
         const struct tensor_names *in = &work->tensors[TENSOR_INPUT], *out = &work->tensors[TENSOR_OUTPUT];
-        if (work->is_op)
+        if (work->is_op && !schedules_communication(range->profile, work, launch->stream))
             row_emit(row, cell_name(work->op_name),
                      cell_unsigned(device->first_global_id + (launch - device->launches.items)),
                      cell_integer(work->blocks), cell_integer(work->mix_blocks), cell_name(work->task_type),

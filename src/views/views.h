@@ -12,6 +12,8 @@
     X(tasks) \
     X(api_calls) \
     X(api_statistic) \
+    X(communication) \
+    X(communication_lane) \
     X(overlap) \
     X(core_clock) \
     X(task_parts) \
