@@ -103,3 +103,12 @@ void api_span_end(const struct api_span *span)
     };
     MsprofReportApi(true, &record);
 }
+
+/* A record at the very start of a span is outside it, and aarch64's counter ticks slowly enough for that. */
+uint64_t span_begin_time(void)
+{
+    uint64_t begin = MsprofSysCycleTime();
+    while (MsprofSysCycleTime() == begin)
+        continue;
+    return begin;
+}

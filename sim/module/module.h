@@ -27,6 +27,9 @@ uint64_t module_switches(uint32_t device);
 struct host_head host_head(uint16_t level, uint32_t type);
 uint64_t text_id(const char *text);
 
+/* Now, for a span that must hold the records that follow. */
+uint64_t span_begin_time(void);
+
 struct api_span {
     uint32_t type;
     uint64_t begin; /* 0 when switched off. */

@@ -87,15 +87,6 @@ static void report_context(const struct node *node)
     MsprofReportAdditionalInfo(true, &record, sizeof record);
 }
 
-/* A record at the very start of a span is outside it, and aarch64's counter ticks slowly enough for that. */
-static uint64_t begin_span(void)
-{
-    uint64_t begin = MsprofSysCycleTime();
-    while (MsprofSysCycleTime() == begin)
-        continue;
-    return begin;
-}
-
 int32_t node_launch(const aclOpExecutor *executor, aclrtStream stream)
 {
     int32_t device = 0;
@@ -106,6 +97,7 @@ int32_t node_launch(const aclOpExecutor *executor, aclrtStream stream)
     for (size_t i = executor->input_count; switches & SWITCH_TASK_MEMORY && i < executor->operand_count; i++)
         cairn_sim_claim(executor->operands[i].data, executor->op->name);
     uint64_t begin = switches & SWITCH_TASK_TIME ? begin_span() : 0;
+    uint64_t begin = switches & SWITCH_TASK_TIME ? span_begin_time() : 0;
     result = cairn_sim_launch(executor->op->kernel, &executor->work, stream);
     if (result != ACL_SUCCESS || !(switches & SWITCH_TASK_TIME))
         return result;

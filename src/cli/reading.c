@@ -14,6 +14,7 @@ static const struct {
 } jobs[] = {
     {ACTION_PARSE, job_parse},
     {ACTION_EXPORT, job_export},
+    {ACTION_ANALYZE, job_analyze},
 };
 /* clang-format on */
 

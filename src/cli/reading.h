@@ -45,3 +45,4 @@ enum job_result { JOB_DONE, JOB_UNREADABLE, JOB_FAILED };
 
 enum job_result job_parse(struct job *job);
 enum job_result job_export(struct job *job);
+enum job_result job_analyze(struct job *job);

@@ -192,7 +192,7 @@ static void find_kernels(struct expansion *e)
             continue;
         const struct group_stream *known = find_stream(profile, task->stream, true);
         struct kernel kernel = {task - device->tasks.items, NONE, {task->start, task->end}, NONE, NONE,
-                                ++runs[task->launch], known ? known->group : (struct group){NAME_NA, "N/A"},
+                                ++runs[task->launch], known ? known->group : NO_GROUP,
                                 false};
         describe_kernel(e, task, &kernel);
         vec_push(&e->kernels, kernel);
@@ -274,7 +274,7 @@ static void deal_group(const struct expansion *e, name group, const indices *by_
     vec_each (known, &e->host->profile->communication->group_streams)
         if (!known->runs_kernels && known->group.title == group && known->stream <= UINT16_MAX)
             in_group[known->stream] = true;
-    struct dealing dealing = {NONE, {{0}}};
+    struct dealing dealing = {.master_stream = NONE};
     size_t next = 0;
     vec_each (kernel, &e->kernels)
         for (; kernel->group.title == group && next < by_end->count; next++) {

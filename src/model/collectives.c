@@ -18,7 +18,7 @@ DEFINE_SEARCH(plans_before, struct planned_task, uint32_t, item->call < key)
 
 struct group group_of(struct host_loading *host, uint64_t hash)
 {
-    struct group group = {hash_name(host, hash), {0}};
+    struct group group = {hash, hash_name(host, hash), {0}};
     size_t digits = 1 + (hash > 9) + (hash > 99);
     for (; digits; hash /= 10)
         group.tag[--digits] = (char)('0' + hash % 10);
@@ -32,7 +32,7 @@ uint16_t listed_number(const struct named *list, uint32_t number)
 
 struct collective bare_collective(uint32_t call, name title, name type)
 {
-    return (struct collective){call, NONE, title, type, NAME_NA, {NAME_NA, "N/A"}, -1, -1, HCCL_NOT_RECORDED,
+    return (struct collective){call, NONE, title, type, NAME_NA, NO_GROUP, -1, -1, HCCL_NOT_RECORDED,
                                UINT64_MAX};
 }
 

@@ -6,9 +6,11 @@
 
 /* A communicator. Operators' names hold the last digits of its key. */
 struct group {
+    uint64_t key;
     name title;
     char tag[4];
 };
+#define NO_GROUP ((struct group){0, NAME_NA, "N/A"})
 
 /* What HCCL says of a task. Below level 1 it says only `is_master`. */
 struct transfer {

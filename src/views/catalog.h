@@ -99,6 +99,7 @@ struct catalog {
     const struct profile *profile;
     tables reports, database;
     parts timeline;
+    bool without_string_ids; /* Its database holds all text in place. */
     /* Of the events that are added next: the name by which --reports switches them off. Null if it cannot. */
     const char *topic;
 };
