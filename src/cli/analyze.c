@@ -35,7 +35,7 @@ enum job_result job_analyze(struct job *job)
     profile_load(&profile, &job->capture, &job->findings);
     progress_end();
     struct analysis analysis = analyze_communication(&profile, NULL);
-    print_heading("Analysis of", &job->capture);
+    print_heading("Analysed", &job->capture);
     enum job_result result = has_records(&profile) || !job->findings.losses.count ? JOB_DONE : JOB_UNREADABLE;
     if (result == JOB_UNREADABLE)
         print_line(stderr, "msprof: none of the records of %s can be read.", job->capture.title);
