@@ -8,7 +8,7 @@
 
 #include <sys/param.h>
 
-enum { TS_MODE = 1 };
+enum { SQE_NOTIFY_RECORD = 6, SQE_NOTIFY_WAIT = 7, TS_MODE = 1 };
 
 /* Cube, vector and mixed kernels all have the first type. */
 static const uint8_t sqe_types[TASK_KINDS] = {

@@ -96,7 +96,6 @@ int32_t node_launch(const aclOpExecutor *executor, aclrtStream stream)
     uint64_t switches = module_switches((uint32_t)device);
     for (size_t i = executor->input_count; switches & SWITCH_TASK_MEMORY && i < executor->operand_count; i++)
         cairn_sim_claim(executor->operands[i].data, executor->op->name);
-    uint64_t begin = switches & SWITCH_TASK_TIME ? begin_span() : 0;
     uint64_t begin = switches & SWITCH_TASK_TIME ? span_begin_time() : 0;
     result = cairn_sim_launch(executor->op->kernel, &executor->work, stream);
     if (result != ACL_SUCCESS || !(switches & SWITCH_TASK_TIME))

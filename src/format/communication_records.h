@@ -54,15 +54,6 @@ struct PACKED mc2_streams_record {
     uint8_t unused[172];
 };
 
-enum aicpu_hccl_type {
-    AICPU_COMMUNICATION_TURN = 4,
-    AICPU_COMPUTE_TURN = 5,
-    AICPU_HCCL_OP = 10,
-    AICPU_HCCL_FLIP = 11,
-    AICPU_HCCL_BOUND = 12,
-    AICPU_HCCL_TASKS = 13,
-};
-
 struct PACKED aicpu_hccl_task {
     uint64_t name, tag, group; /* No group: the place is empty. */
     uint32_t local_rank, remote_rank, rank_size, stage;

@@ -3,9 +3,8 @@
  * the communicating half of a fused operator (MC2). */
 #include "base/sort.h"
 #include "format/device_records.h"
+#include "model/aicpu.h"
 #include "model/communication_loading.h"
-
-static const struct record_kind aicpu_kind = HOST_KIND("aicpu.data", struct aicpu_hccl_record, "");
 
 /* A record about one task. Ids come again, so it goes with the run of its id that is nearest in time. */
 struct remark {
@@ -118,15 +117,15 @@ static void take_record(struct expansion *e, const struct aicpu_hccl_record *rec
         take_turn(e, serving, COUNT_OF(serving), &record->communication, &record->communication.turn);
     } else if (type == AICPU_COMPUTE_TURN) {
         take_turn(e, computing, COUNT_OF(computing), &record->compute, &record->compute.turn);
-    } else if (type == AICPU_HCCL_OP) {
+    } else if (type == AICPU_COMMUNICATION_OP) {
         uint32_t stream = ids_of(e, record->op.stream, record->op.task).stream;
         vec_push(&e->op_infos, {time, .value = e->infos.count, .kernel_stream = stream});
         vec_push(&e->infos, {record->op.op, record->op.rank_size});
-    } else if (type == AICPU_HCCL_BOUND && record->bound.is_last <= 1) {
+    } else if (type == AICPU_MAIN_STREAM_TASK && record->bound.is_last <= 1) {
         struct task_ids ids = ids_of(e, record->bound.stream, record->bound.task);
         vec_push(&e->bounds, {time, ids.stream, ids.task, record->bound.is_last,
                               ids_of(e, record->bound.kernel_stream, record->bound.kernel_task).stream});
-    } else if (type == AICPU_HCCL_TASKS) {
+    } else if (type == AICPU_COMMUNICATION_TASKS) {
         for (size_t i = 0; i < COUNT_OF(record->tasks); i++)
             if (record->tasks[i].group)
                 take_task(e, &record->tasks[i]);
@@ -336,11 +335,9 @@ static void expand(struct expansion *e)
 void add_aicpu_communication(struct host_loading *host, struct device *device)
 {
     struct expansion e = {host, device, .infos = {0}};
-    struct findings reported = {0}; /* The reader of the AI CPU's own records tells of damage. */
-    struct reader reader = reader_open(device->side, &aicpu_kind, &reported);
-    for (const struct aicpu_hccl_record *record; (record = reader_next(&reader));)
-        take_record(&e, record);
-    findings_free(&reported);
+    if (device->aicpu)
+        vec_each (record, &device->aicpu->communication)
+            take_record(&e, (const struct aicpu_hccl_record *)record);
     if (host->profile->communication->group_streams.count || e.transfers.count)
         expand(&e);
     vec_free(&e.transfers);
