@@ -3,6 +3,14 @@
 set(private_directory ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cairn/collect)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
+# The names of the target's system calls, by number, as its headers give them.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -dM -E -include sys/syscall.h -x c /dev/null OUTPUT_VARIABLE macros)
+string(REGEX MATCHALL "#define SYS_[a-z0-9_]+" calls "${macros}")
+list(SORT calls)
+string(REGEX REPLACE "#define SYS_([a-z0-9_]+);?" "[SYS_\\1] = \"\\1\",\n" calls "${calls}")
+file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/system_calls.inc CONTENT "${calls}")
+target_include_directories(cairn_collect PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 # An alias has no code. Its SONAME wins the name, and its dependency answers dlsym() on its handle.
 set(nothing ${CMAKE_CURRENT_BINARY_DIR}/nothing.c)
 file(GENERATE OUTPUT ${nothing} CONTENT "typedef int nothing;\n")

@@ -1,5 +1,6 @@
 #include "collect/device.h"
 
+#include "collect/agent.h"
 #include "collect/channels.h"
 #include "collect/driver.h"
 #include "collect/slices.h"
@@ -11,12 +12,14 @@
 enum {
     READ_SIZE = 256 << 10,
     READS_IN_A_TURN = 16, /* As much as the driver's buffer holds. */
-    RECORD_LIMIT = 1024,
+    RECORD_LIMIT = 2048,
 };
+
+enum channel_state { CLOSED, WANTED, MISSING, OPEN };
 
 struct channel {
     struct channel_plan plan;
-    enum { CLOSED, WANTED, MISSING, OPEN } state;
+    enum channel_state state;
     struct slice_stream *stream;
     size_t carried; /* The start of a record whose rest has not come. */
     char carry[RECORD_LIMIT];
@@ -29,6 +32,8 @@ struct device {
     bool is_open;    /* The application has it open. */
     bool is_sampled; /* System data is wanted whether it is open or not. */
     bool sampling_is_over;
+    const struct settings *settings;
+    struct agent agent;
     struct ledger *ledger;
     struct slice_set *slices;
     size_t channel_count;
@@ -61,7 +66,8 @@ struct device *device_new(uint32_t id, const char *directory, const struct setti
     if (device) {
         pthread_mutex_init(&device->lock, NULL);
         pthread_mutex_init(&device->switching, NULL);
-        device->id = id;
+        device->id = device->agent.device = id;
+        device->settings = settings;
         device->ledger = ledger;
         device->slices = slice_set_new(directory, ledger);
         device->channel_count = plans->count;
@@ -184,7 +190,10 @@ static bool read_channel(struct device *device, struct channel *channel)
         channel->carried = unfinished_bytes(&channel->plan, device->buffer, size, &records);
         size -= channel->carried;
         memcpy(channel->carry, device->buffer + size, channel->carried);
-        slice_append(channel->stream, device->buffer, size, records);
+        if (channel->plan.id == CHANNEL_DEVICE_FILES)
+            agent_save(&device->agent, device->slices, device->ledger, device->buffer, records);
+        else
+            slice_append(channel->stream, device->buffer, size, records);
     }
     return true;
 }
@@ -229,6 +238,43 @@ static bool is_wanted(const struct device *device, const struct channel_plan *pl
                                 : device->is_open;
 }
 
+static enum channel_state state_of(struct device *device, const struct channel *channel)
+{
+    pthread_mutex_lock(&device->lock);
+    enum channel_state state = channel->state;
+    pthread_mutex_unlock(&device->lock);
+    return state;
+}
+
+static void want(struct device *device, struct channel *channel)
+{
+    if (state_of(device, channel) != CLOSED)
+        return;
+    const char *fault =
+        channel->plan.id == CHANNEL_DEVICE_FILES ? agent_start(&device->agent, device->settings) : NULL;
+    if (fault)
+        ledger_note(device->ledger, "device %u: no %s were collected, since %s", device->id,
+                    channel->plan.gives, fault);
+    pthread_mutex_lock(&device->lock);
+    channel->state = fault ? MISSING : WANTED;
+    pthread_mutex_unlock(&device->lock);
+}
+
+static void give_up(struct device *device, struct channel *channel)
+{
+    pthread_mutex_lock(&device->lock);
+    enum channel_state state = channel->state;
+    channel->state = state == OPEN ? OPEN : CLOSED;
+    pthread_mutex_unlock(&device->lock);
+    if (state == OPEN)
+        stop_channel(device, channel);
+    if (state == WANTED && channel->plan.gives)
+        ledger_note(device->ledger, "device %u: no %s were collected, since channel %u never appeared",
+                    device->id, channel->plan.gives, channel->plan.id);
+    if (channel->plan.id == CHANNEL_DEVICE_FILES)
+        agent_stop(&device->agent);
+}
+
 bool device_change(struct device *device, enum device_change change)
 {
     pthread_mutex_lock(&device->switching);
@@ -236,22 +282,10 @@ bool device_change(struct device *device, enum device_change change)
     device->is_open = change == DEVICE_OPENED || (device->is_open && change != DEVICE_CLOSED);
     device->is_sampled |= change == SAMPLING_BEGUN;
     device->sampling_is_over |= change == SAMPLING_ENDED;
-
-    pthread_mutex_lock(&device->lock);
-    bool stops[CHANNEL_LIMIT] = {0};
-    for (size_t i = 0; i < device->channel_count; i++) {
-        struct channel *channel = &device->channels[i];
-        if (is_wanted(device, &channel->plan))
-            channel->state = channel->state == CLOSED ? WANTED : channel->state;
-        else if (!(stops[i] = channel->state == OPEN))
-            channel->state = CLOSED;
-    }
-    open_wanted(device);
-    pthread_mutex_unlock(&device->lock);
-
-    for (size_t i = 0; i < device->channel_count; i++)
-        if (stops[i])
-            stop_channel(device, &device->channels[i]);
+    for (struct channel *channel = device->channels; channel < device->channels + device->channel_count;
+         channel++)
+        is_wanted(device, &channel->plan) ? want(device, channel) : give_up(device, channel);
+    device_open_late_channels(device);
     pthread_mutex_unlock(&device->switching);
     return opens;
 }

@@ -37,6 +37,7 @@ static void load(void)
         .stop = require(library, "prof_stop"),
         .read = require(library, "prof_channel_read"),
         .flush = dlsym(library, "halProfDataFlush"),
+        .physical_id = dlsym(library, "drvDeviceGetPhyIdByIndex"),
         .simulated_chip = dlsym(library, "cairn_simulated_chip"),
     };
     __typeof__(halGetAPIVersion) *get_version = dlsym(library, "halGetAPIVersion");
@@ -73,6 +74,12 @@ const struct chip *driver_chip(uint32_t device)
 {
     const struct chip *chip = chip_find(driver_platform(device));
     return chip && chip_sources(chip) ? chip : NULL;
+}
+
+uint32_t driver_physical_id(uint32_t device)
+{
+    uint32_t id = 0;
+    return driver_get() && driver.physical_id && driver.physical_id(device, &id) == DRIVER_OK ? id : device;
 }
 
 uint64_t driver_devices(void)

@@ -13,8 +13,9 @@ struct driver {
     __typeof__(prof_drv_start) *start;
     __typeof__(prof_stop) *stop;
     __typeof__(prof_channel_read) *read;
-    __typeof__(halProfDataFlush) *flush;              /* Null in old drivers. */
-    __typeof__(cairn_simulated_chip) *simulated_chip; /* Null on a real card. */
+    __typeof__(halProfDataFlush) *flush;               /* Null in old drivers. */
+    __typeof__(drvDeviceGetPhyIdByIndex) *physical_id; /* The same. */
+    __typeof__(cairn_simulated_chip) *simulated_chip;  /* Null on a real card. */
     int api_version;
 };
 
@@ -29,6 +30,7 @@ int64_t driver_info(uint32_t device, enum driver_module module, enum driver_info
 int driver_platform(uint32_t device);
 /* Null for a chip that we cannot collect from. */
 const struct chip *driver_chip(uint32_t device);
+uint32_t driver_physical_id(uint32_t device);
 /* A bit for each device. */
 uint64_t driver_devices(void);
 

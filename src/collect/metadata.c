@@ -3,11 +3,13 @@
 #include "collect/clock.h"
 #include "collect/driver.h"
 #include "collect/files.h"
+#include "collect/host/proc.h"
 #include "collect/sample_json.h"
 #include "format/profiler_abi.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
@@ -16,6 +18,7 @@
 struct facts {
     const struct capture_part *part;
     struct clock_pair clocks;
+    uint64_t wall_ns, monotonic_ns;
 };
 
 static bool is_host(const struct capture_part *part)
@@ -29,6 +32,14 @@ static void print_mhz(FILE *out, const char *key, int64_t khz)
     fprintf(out, "\"%s\":\"", key);
     if (khz)
         fprintf(out, "%" PRId64 ".%03" PRId64 "000", khz / 1000, khz % 1000);
+    fputs("\",", out);
+}
+
+static void print_cpus(FILE *out, const char *key, int64_t first, int64_t count)
+{
+    fprintf(out, "\"%s\":\"", key);
+    for (int64_t i = 0; i < count; i++)
+        fprintf(out, "%s%" PRId64, i ? "," : "", first + i);
     fputs("\",", out);
 }
 
@@ -55,12 +66,36 @@ static void print_device(FILE *out, const struct capture_part *part)
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         fprintf(out, "\"%s\":%" PRId64 ",", numbers[i].key,
                 driver_info(id, numbers[i].module, numbers[i].info, 0));
+    print_cpus(out, "ctrl_cpu", 0, driver_info(id, DRIVER_CONTROL_CPU, INFO_CORE_COUNT, 0));
+    print_cpus(out, "ai_cpu", driver_info(id, DRIVER_AI_CPU, INFO_ID, 0),
+               driver_info(id, DRIVER_AI_CPU, INFO_CORE_COUNT, 0));
     int64_t khz = driver_counter_khz(id, INFO_DEVICE_COUNTER_KHZ);
     print_mhz(out, "hwts_frequency", khz ? khz : part->chip->counter_khz);
     int64_t cube_mhz = driver_info(id, DRIVER_CUBE, INFO_CORE_MHZ, 0);
     int64_t vector_mhz = driver_info(id, DRIVER_VECTOR, INFO_CORE_MHZ, 0);
     fprintf(out, "\"aic_frequency\":\"%" PRId64 "\",\"aiv_frequency\":\"%" PRId64 "\",\"id\":%u}", cube_mhz,
             vector_mhz ? vector_mhz : cube_mhz, id);
+}
+
+/* Those that have a speed, in Mbit/s. */
+static void print_network_cards(FILE *out)
+{
+    struct proc_buffer buffer = {0};
+    int count = 0;
+    fputs("\"netCard\":[", out);
+    DIR *cards = opendir("/sys/class/net");
+    for (const struct dirent *card; cards && (card = readdir(cards));) {
+        long speed = strtol(proc_read(&buffer, "/sys/class/net/%s/speed", card->d_name).data, NULL, 10);
+        if (speed <= 0)
+            continue;
+        fputs(count++ ? ",{" : "{", out);
+        print_json_member(out, "netCardName", card->d_name);
+        fprintf(out, "\"speed\":%ld}", speed);
+    }
+    fprintf(out, "],\"netCardNums\":%d,", count);
+    if (cards)
+        closedir(cards);
+    free(buffer.bytes);
 }
 
 static void print_info(FILE *out, const struct facts *facts)
@@ -73,13 +108,17 @@ static void print_info(FILE *out, const struct facts *facts)
     char os[sizeof system];
     snprintf(os, sizeof os, "%s-%s-%s", system.sysname, system.release, system.version);
 
-    fputs("{\"version\":\"1.0\",\"jobInfo\":\"NA\",\"rank_id\":-1,\"netCard\":[],\"netCardNums\":0,", out);
+    fputs("{\"version\":\"1.0\",\"jobInfo\":\"NA\",\"rank_id\":-1,", out);
+    print_network_cards(out);
     print_json_member(out, "OS", os);
     print_json_member(out, "hostname", system.nodename);
     print_json_member(out, "hwtype", system.machine);
     print_json_member(out, "pid_name", program_invocation_short_name);
-    fprintf(out, "\"pid\":\"%d\",\"platform_version\":\"%d\",\"drvVersion\":%d,", getpid(),
-            part->chip->platform, driver_get()->api_version);
+    fprintf(out, "\"pid\":\"%d\",",
+            part->settings->has_application ? getpid() : settings_watched(part->settings));
+    if (part->chip)
+        fprintf(out, "\"platform_version\":\"%d\",\"drvVersion\":%d,", part->chip->platform,
+                driver_get()->api_version);
     fprintf(out, "\"memoryTotal\":%lu,\"cpuNums\":%d,\"sysClockFreq\":%ld,",
             machine.totalram * machine.mem_unit / 1024, get_nprocs(), sysconf(_SC_CLK_TCK));
     fputs("\"CPU\":[{", out);
@@ -99,12 +138,9 @@ static void print_sample(FILE *out, const struct facts *facts)
     sample_json_print(out, facts->part->settings, facts->part->chip, facts->part->device);
 }
 
-static void print_wall_time(FILE *out, const char *edge, const char *other_edge)
+static void print_wall_time(FILE *out, const struct facts *facts, const char *edge, const char *other_edge)
 {
-    /* Both are whole microseconds, or the vendor's parser rounds their difference to a quarter of one. */
-    uint64_t wall = clock_ns(CLOCK_REALTIME), monotonic = clock_ns(CLOCK_MONOTONIC_RAW);
-    uint64_t wall_us = (wall - monotonic % 1000) / 1000;
-    monotonic -= monotonic % 1000;
+    uint64_t wall_us = facts->wall_ns / 1000;
     time_t seconds = (time_t)(wall_us / 1000000);
     struct tm local = {0};
     char date[32] = "";
@@ -112,19 +148,17 @@ static void print_wall_time(FILE *out, const char *edge, const char *other_edge)
     fprintf(out, "{\"collectionTime%s\":\"%" PRIu64 "\",\"collectionDate%s\":\"%s.%06" PRIu64 "\",", edge,
             wall_us, edge, date, wall_us % 1000000);
     fprintf(out, "\"collectionTime%s\":\"\",\"collectionDate%s\":\"\",\"clockMonotonicRaw\":\"%" PRIu64 "\"}",
-            other_edge, other_edge, monotonic);
+            other_edge, other_edge, facts->monotonic_ns);
 }
 
 static void print_start(FILE *out, const struct facts *facts)
 {
-    (void)facts;
-    print_wall_time(out, "Begin", "End");
+    print_wall_time(out, facts, "Begin", "End");
 }
 
 static void print_end(FILE *out, const struct facts *facts)
 {
-    (void)facts;
-    print_wall_time(out, "End", "Begin");
+    print_wall_time(out, facts, "End", "Begin");
 }
 
 static void print_moment(FILE *out, struct moment moment)
@@ -177,14 +211,25 @@ static bool write_file(const struct metadata_file *file, const struct facts *fac
     return draft_publish(&draft, path) && mark_done(path, draft.size, false);
 }
 
-bool metadata_begin(const struct capture_part *part, char *data)
+static struct facts facts_now(const struct capture_part *part)
+{
+    struct facts facts = {part, {.host = host_moment()}, .wall_ns = clock_ns(CLOCK_REALTIME)};
+    facts.monotonic_ns = clock_ns(CLOCK_MONOTONIC_RAW);
+    /* Both are whole microseconds, or the vendor's parser rounds their difference to a quarter of one. */
+    facts.wall_ns -= facts.monotonic_ns % 1000;
+    facts.monotonic_ns -= facts.monotonic_ns % 1000;
+    return facts;
+}
+
+bool metadata_begin(const struct capture_part *part, char *data, uint64_t *began_ns)
 {
     static const struct metadata_file files[] = {
         {"start_info", print_start, true, false},          {"info.json", print_info, true, false},
         {"sample.json", print_sample, false, false},       {"host_start.log", print_host_clock, true, false},
         {"dev_start.log", print_device_clock, true, true},
     };
-    struct facts facts = {part, {.host = host_moment()}};
+    struct facts facts = facts_now(part);
+    *began_ns = facts.monotonic_ns;
     if (!is_host(part) && !clock_pair_with(part->device, &facts.clocks)) {
         errno = ENODEV;
         return false;
@@ -201,6 +246,6 @@ bool metadata_begin(const struct capture_part *part, char *data)
 
 bool metadata_end(const struct capture_part *part)
 {
-    return write_file(&(struct metadata_file){"end_info", print_end, true, false},
-                      &(struct facts){.part = part});
+    struct facts facts = facts_now(part);
+    return write_file(&(struct metadata_file){"end_info", print_end, true, false}, &facts);
 }

@@ -6,12 +6,12 @@
 /* The `host` or one `device_N` directory. */
 struct capture_part {
     const char *capture;
-    uint32_t device; /* DEVICE_LIMIT for the host. */
-    const struct chip *chip;
+    uint32_t device;         /* DEVICE_LIMIT for the host. */
+    const struct chip *chip; /* Null on a host without a card. */
     const struct settings *settings;
 };
 
 /* Makes the directory with all that is known at the start, and names its `data` directory in `data`.
- * False with errno set. */
-bool metadata_begin(const struct capture_part *part, char *data);
+ * `began_ns` gets start_info's CLOCK_MONOTONIC_RAW. False with errno set. */
+bool metadata_begin(const struct capture_part *part, char *data, uint64_t *began_ns);
 bool metadata_end(const struct capture_part *part);

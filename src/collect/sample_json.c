@@ -6,7 +6,6 @@
 #include "format/profiler_abi.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 static void print_switch(FILE *out, const char *key, bool is_on)
 {
@@ -114,8 +113,7 @@ static void print_host(FILE *out, const struct settings *settings)
     print_switch(out, "host_osrt_profiling", values[HOST_SYS] & HOST_OSRT);
     print_switch(out, "hostAllPidCpuProfiling", values[HOST_USAGE] & HOST_CPU);
     print_switch(out, "hostAllPidMemProfiling", values[HOST_USAGE] & HOST_MEM);
-    fprintf(out, "\"host_disk_freq\":%u,\"host_sys_pid\":%d,", values[HOST_FREQ],
-            values[HOST_SYS_PID] ? (int)values[HOST_SYS_PID] : getpid());
+    fprintf(out, "\"host_disk_freq\":%u,\"host_sys_pid\":%d,", values[HOST_FREQ], settings_watched(settings));
 }
 
 void sample_json_print(FILE *out, const struct settings *settings, const struct chip *chip, uint32_t device)

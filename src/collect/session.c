@@ -4,6 +4,7 @@
 #include "collect/clock.h"
 #include "collect/driver.h"
 #include "collect/files.h"
+#include "collect/host/sampler.h"
 #include "collect/marks/marks.h"
 #include "collect/metadata.h"
 #include "collect/modules.h"
@@ -21,6 +22,10 @@ struct session {
     char capture[PATH_MAX];
     struct ring_file rings;
     struct poller poller;
+    char host_data[PATH_MAX];
+    uint64_t began_ns;
+    struct sampler *sampler;
+    atomic_bool period_is_over;
     struct session *abandoned_before;
 };
 
@@ -47,8 +52,8 @@ static bool start_host(struct session *session)
 {
     struct poller *poller = &session->poller;
     struct capture_part host = part_of(session, DEVICE_LIMIT);
-    char data[PATH_MAX];
-    if (!make_capture_directory(session) || !metadata_begin(&host, data))
+    char *data = session->host_data;
+    if (!make_capture_directory(session) || !metadata_begin(&host, data, &session->began_ns))
         return false;
     poller->ledger = ledger_new(session->capture, driver_get() && driver_get()->simulated_chip);
     poller->host = poller->ledger ? host_streams_new(data, poller->ledger) : NULL;
@@ -92,11 +97,23 @@ static struct device *find_or_add_device(struct session *session, uint32_t id)
     struct poller *poller = &session->poller;
     struct capture_part part = part_of(session, id);
     char data[PATH_MAX];
-    if (!poller->devices[id] && metadata_begin(&part, data))
+    uint64_t began_ns = 0;
+    if (!poller->devices[id] && metadata_begin(&part, data, &began_ns))
         poller->devices[id] = device_new(id, data, &session->settings, session->chip, poller->ledger);
     if (!poller->devices[id])
         ledger_note(poller->ledger, "device %u was not profiled: %m", id);
+    else if (session->period_is_over)
+        device_change(poller->devices[id], SAMPLING_ENDED);
     return poller->devices[id];
+}
+
+static void end_sampling(void *argument)
+{
+    struct session *session = argument;
+    session->period_is_over = true;
+    for (uint32_t id = 0; id < DEVICE_LIMIT; id++)
+        if (session->poller.devices[id])
+            device_change(session->poller.devices[id], SAMPLING_ENDED);
 }
 
 static void begin_sampling(struct session *session)
@@ -105,13 +122,9 @@ static void begin_sampling(struct session *session)
     for (uint32_t id = 0; id < DEVICE_LIMIT; id++)
         if (sampled >> id & 1 && find_or_add_device(session, id))
             device_change(session->poller.devices[id], SAMPLING_BEGUN);
-}
-
-static void end_sampling(struct session *session)
-{
-    for (uint32_t id = 0; id < DEVICE_LIMIT; id++)
-        if (session->poller.devices[id])
-            device_change(session->poller.devices[id], SAMPLING_ENDED);
+    session->sampler =
+        sampler_start((struct sampler_plan){&session->settings, session->host_data, session->began_ns,
+                                            session->poller.ledger, end_sampling, session});
 }
 
 struct session *session_begin(struct settings settings, uint32_t first_device)
@@ -182,6 +195,7 @@ void session_end(struct session *session, bool at_exit)
 {
     struct poller *poller = &session->poller;
     struct profiler_command command;
+    sampler_stop(session->sampler);
     fill_command(&command, session, COMMAND_STOP);
     for (uint32_t id = 0; id < DEVICE_LIMIT; id++)
         if (poller->devices[id])

@@ -4,6 +4,7 @@
 #include "collect/switches.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 /* The directory that captures are made in. The collector is idle without it. */
 #define OUTPUT_VARIABLE "CAIRN_OUTPUT"
@@ -57,6 +58,12 @@ static inline uint32_t settings_period_us(const struct settings *settings, enum 
 static inline uint32_t settings_period_ms(const struct settings *settings, enum switch_id frequency)
 {
     return settings->values[frequency] < 100 ? 1000 / settings->values[frequency] : 10;
+}
+
+/* The process that --host-sys samples. */
+static inline pid_t settings_watched(const struct settings *settings)
+{
+    return settings->values[HOST_SYS_PID] ? (pid_t)settings->values[HOST_SYS_PID] : getpid();
 }
 
 /* The events that the cube or the vector cores count. */

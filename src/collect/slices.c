@@ -2,6 +2,7 @@
 
 #include "collect/files.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,7 @@ struct slice_stream {
     char name[NAME_MAX + 1];
     char path[PATH_MAX]; /* Of the open slice. */
     int fd;
+    bool is_sparse;
     unsigned number;
     size_t written;
     size_t buffered;
@@ -52,19 +54,32 @@ struct slice_stream *slice_set_stream(struct slice_set *set, const char *name)
     return *link;
 }
 
+struct slice_stream *slice_set_sparse_stream(struct slice_set *set, const char *name)
+{
+    struct slice_stream *stream = slice_set_stream(set, name);
+    if (stream)
+        stream->is_sparse = true;
+    return stream;
+}
+
 static bool open_slice(struct slice_stream *stream)
 {
-    if (format_path(stream->path, "%s/%s.slice_%u", stream->set->directory, stream->name, stream->number))
-        stream->fd =
-            open(stream->path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, CAPTURE_FILE_MODE);
+    int flags = O_WRONLY | O_APPEND | O_CLOEXEC | (stream->written ? O_NOFOLLOW : O_CREAT | O_EXCL);
+    while (
+        format_path(stream->path, "%s/%s.slice_%u", stream->set->directory, stream->name, stream->number)) {
+        stream->fd = open(stream->path, flags, CAPTURE_FILE_MODE);
+        if (stream->fd >= 0 || errno != EEXIST || !stream->is_sparse)
+            break;
+        stream->number++; /* A closed stream had the name: a process id has come round again. */
+    }
     return stream->fd >= 0;
 }
 
 static void close_slice(struct slice_stream *stream)
 {
-    if (stream->fd < 0)
+    if (stream->fd < 0 && !stream->written)
         return;
-    if (close(stream->fd) != 0) /* A network file system reports failed writes only now. */
+    if (stream->fd >= 0 && close(stream->fd) != 0) /* A network file system reports failed writes only now. */
         ledger_note(stream->set->ledger, "%s may be incomplete: %m", basename(stream->path));
     else
         mark_done(stream->path, stream->written, true);
@@ -79,6 +94,10 @@ static void write_records(struct slice_stream *stream, const void *bytes, size_t
         stream->written += size;
         if (stream->written >= SLICE_SIZE)
             close_slice(stream);
+        if (stream->is_sparse && stream->fd >= 0) {
+            close(stream->fd);
+            stream->fd = -1;
+        }
         return;
     }
     char cause[128];
@@ -116,15 +135,24 @@ void slice_set_flush(struct slice_set *set)
         flush(stream);
 }
 
+void slice_stream_close(struct slice_stream *stream)
+{
+    if (!stream)
+        return;
+    struct slice_stream **link = &stream->set->streams;
+    while (*link != stream)
+        link = &(*link)->next;
+    *link = stream->next;
+    flush(stream);
+    close_slice(stream);
+    free(stream);
+}
+
 void slice_set_close(struct slice_set *set)
 {
     if (!set)
         return;
-    slice_set_flush(set);
-    for (struct slice_stream *stream = set->streams, *next; stream; stream = next) {
-        next = stream->next;
-        close_slice(stream);
-        free(stream);
-    }
+    while (set->streams)
+        slice_stream_close(set->streams);
     free(set);
 }

@@ -16,6 +16,11 @@ struct slice_set *slice_set_new(const char *directory, struct ledger *ledger);
 /* The stream of that name, made if it is new; null without memory. It has no file until it has data. */
 struct slice_stream *slice_set_stream(struct slice_set *set, const char *name);
 
+/* The same for one of very many streams, which holds no file open between writes. */
+struct slice_stream *slice_set_sparse_stream(struct slice_set *set, const char *name);
+/* Closes it before the rest of its set. Takes null too. */
+void slice_stream_close(struct slice_stream *stream);
+
 /* Takes whole records, which then never straddle two slices. */
 void slice_append(struct slice_stream *stream, const void *bytes, size_t size, uint64_t records);
 

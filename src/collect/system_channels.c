@@ -2,6 +2,7 @@
 #include "collect/channels.h"
 
 #include "collect/clock.h"
+#include "format/agent_abi.h"
 
 #define MEMORY "memory samples"
 #define NETWORK "network samples"
@@ -122,6 +123,13 @@ void channels_plan_system(struct channel_plans *plans)
         size_t size = rows[i].configure ? rows[i].configure(plan.config, settings, &plan) : 0;
         channels_add(plans, plan, NULL, size);
     }
+    if (settings->values[SYS_PROFILING] || settings->values[PID_PROFILING] || settings->values[CPU_PROFILING])
+        channels_add(plans,
+                     (struct channel_plan){CHANNEL_DEVICE_FILES, "adprof.data", sizeof(struct agent_packet),
+                                           OWNER_PERIPHERAL, AGENT_PERIOD_MS,
+                                           "samples of the device's CPUs and memory", .flushes = true,
+                                           .appears_late = true, .samples_system = true},
+                     NULL, 0);
     if (chip_has_stars(plans->chip))
         plan_soc_samples(plans);
 }

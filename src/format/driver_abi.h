@@ -226,6 +226,7 @@ static_assert(sizeof(struct soc_profile_config) == 84, "channel 52");
 
 int drvGetDevNum(uint32_t *count);
 int drvGetDevIDs(uint32_t *devices, uint32_t capacity);
+int drvDeviceGetPhyIdByIndex(uint32_t device, uint32_t *physical);
 int halGetAPIVersion(int *version);
 int halGetDeviceInfo(uint32_t device, int32_t module, int32_t info, int64_t *value);
 

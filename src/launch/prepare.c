@@ -2,6 +2,7 @@
 
 #include "collect/driver.h"
 #include "collect/files.h"
+#include "collect/host/calls.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -102,6 +103,8 @@ bool launch_can_collect(const struct settings *settings, struct refusal *refusal
     pid_t watched = (pid_t)settings->values[HOST_SYS_PID];
     if (watched && kill(watched, 0) != 0 && errno == ESRCH)
         return settings_refuse(refusal, "--host-sys-pid=%d is not valid; there is no such process", watched);
+    if (settings->values[HOST_SYS] & HOST_OSRT && !calls_can_trace(settings_watched(settings), refusal))
+        return false;
     struct settings fitted = *settings;
     return settings_fit(&fitted, driver_chip(0), refusal);
 }
