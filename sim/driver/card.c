@@ -2,6 +2,7 @@
 #include "driver/card.h"
 
 #include "driver/clock.h"
+#include "driver/hwts.h"
 #include "driver/stars.h"
 #include "driver/wide_stars.h"
 #include "format/driver_abi.h"
@@ -90,7 +91,7 @@ static const struct sim_card cards[] = {
         .memory_bytes = UINT64_C(8) << 30,
         .memory_gb_per_s = 50,
         .link_gb_per_s = 3,
-        .log_task = stars_log_task,
+        .log_task = timeline_log_task,
     },
     {
         .name = "310p",
@@ -106,7 +107,7 @@ static const struct sim_card cards[] = {
         .memory_bytes = UINT64_C(24) << 30,
         .memory_gb_per_s = 200,
         .link_gb_per_s = 25,
-        .log_task = stars_log_task,
+        .log_task = hwts_log_task,
     },
     {
         .name = "910",
@@ -122,7 +123,7 @@ static const struct sim_card cards[] = {
         .memory_bytes = UINT64_C(32) << 30,
         .memory_gb_per_s = 1200,
         .link_gb_per_s = 25,
-        .log_task = stars_log_task,
+        .log_task = hwts_log_task,
     },
 };
 

@@ -42,6 +42,7 @@ static const struct channel_kind {
      sample_cores},
     {CHANNEL_VECTOR_CORE, "ai_vector_core", OWNER_SCHEDULER, sizeof(struct aicore_config), start_core_samples,
      sample_cores},
+    {CHANNEL_HWTS_LOG, "hwts_log", OWNER_SCHEDULER, sizeof(uint32_t), .on_start = NULL},
     {CHANNEL_STARS_LOG, "stars_soc_log", OWNER_SCHEDULER, sizeof(struct stars_log_config), .on_start = NULL},
     {CHANNEL_TASK_PMU, "ffts_profile_task", OWNER_SCHEDULER, 0, .on_start = NULL},
     {CHANNEL_SAMPLED_PMU, "ffts_profile_sample", OWNER_SCHEDULER, 0, start_core_samples, sample_cores},

@@ -102,6 +102,7 @@ static const struct chip chips[] = {
         .counter_khz = 100000,
         .dialect = DIALECT_HWTS,
         .firmware_logs = FIRMWARE_LOGS_AI_CPU,
+        .untyped_tasks = true,
         .metrics = metrics_910,
     },
     {.platform = 2, .product = "UNKNOWN", .lacks_flips = true, LIKE_310P},

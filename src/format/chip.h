@@ -35,6 +35,7 @@ struct chip {
     enum task_dialect dialect;
     /* With DIALECT_HWTS, the tasks whose times are in ts_track. */
     enum { FIRMWARE_LOGS_NONE, FIRMWARE_LOGS_AI_CPU, FIRMWARE_LOGS_SCHEDULING } firmware_logs;
+    bool untyped_tasks; /* Its task log has type 0 for all. */
     bool lacks_flips; /* No driver marks the wraps of its task ids. */
     uint8_t counters;
     bool split_cores; /* Cube and vector cores count apart, giving aic_ and aiv_ columns. */
@@ -59,12 +60,6 @@ struct chip {
     const char *core_clock_stream; /* The file that channel 132 goes to. */
     bool aicpu_with_task_time;     /* Communication runs on the AI CPU, so task time needs its channels. */
 };
-
-/* Its tasks have no contexts, and its counters no times. */
-static inline bool is_before_stars(const struct chip *chip)
-{
-    return chip && (chip->dialect == DIALECT_HWTS || chip->dialect == DIALECT_TIMELINE);
-}
 
 /* Its task ids are serial numbers: see serial_records.h. */
 static inline bool has_serials(const struct chip *chip)

@@ -106,6 +106,7 @@ static const struct metric l0_310[] = {
 };
 
 static const struct metric ub_310[] = {
+    JOINT("ub_read_bw_mte", 0x3d, 1024), JOINT("ub_write_bw_mte", 0x3e, 1024),
     JOINT("ub_read_bw_vector", 0x43, 4096), JOINT("ub_write_bw_vector", 0x44, 2048),
     JOINT("ub_read_bw_scalar", 0x37, 8192), JOINT("ub_write_bw_scalar", 0x38, 8192),
     {0},

@@ -45,6 +45,14 @@ static double recorded_time_us(const struct device *device, const struct counter
     return counts <= clock->reach ? rounded((double)clock_span(clock, counts) / 1000, 2) : NAN;
 }
 
+/* A time that only looks like a tie once it is scaled goes to its own side, as in the vendor's older exporter. */
+static double to_hundredths(double us)
+{
+    double scaled = us * 100, error = fma(us, 100, -scaled);
+    bool seems_tie = scaled - floor(scaled) == 0.5 && error != 0;
+    return (seems_tie ? floor(scaled) + (error > 0) : nearbyint(scaled)) / 100;
+}
+
 static void untimed_counts(const struct device *device, const struct task *task, uint32_t host_blocks,
                            struct core_counts *counts)
 {
@@ -55,7 +63,7 @@ static void untimed_counts(const struct device *device, const struct task *task,
     decode(device, task, &entry, counts);
     double time = core_time_us(record->cycles, device->rated_mhz,
                                record->blocks ? record->blocks : host_blocks, device->cores[record->core]);
-    counts->core_time_us = record->blocks ? time : rounded(time, 2);
+    counts->core_time_us = record->blocks ? time : to_hundredths(time);
 }
 
 bool task_counts(const struct profile *profile, const struct device *device, const struct task *task,
@@ -91,7 +99,7 @@ bool task_counts(const struct profile *profile, const struct device *device, con
         counts[second].core_time_us = sum_at ? device->block_sums.items[sum_at - 1].time_us : 0;
     }
     for (size_t core = 0; device->rounds_core_time && core < CORE_KINDS; core++)
-        counts[core].core_time_us = rounded(counts[core].core_time_us, 2);
+        counts[core].core_time_us = to_hundredths(counts[core].core_time_us);
     return true;
 }
 

@@ -106,6 +106,8 @@ void profile_load(struct profile *profile, const struct capture *capture, struct
         if (type < COUNT_OF(profile->sqe_names))
             profile->sqe_names[type] = name_of(types, type) ? listed_name(profile, types, type) : unknown;
     }
+    if (profile->chip && profile->chip->untyped_tasks)
+        profile->sqe_names[0] = intern_string(&profile->strings, "Other");
     vec_push(&profile->works, {.runtime_type = unknown, .model = NONE, .context = NONE, .is_generic = true});
     add_devices(profile, findings);
     if (profile->devices.count)

@@ -1,6 +1,7 @@
 /* op_summary: a row for each run of an operator, with its metrics. */
 #include "base/number.h"
 #include "base/sort.h"
+#include "format/chip_sources.h"
 #include "format/host_records.h"
 #include "model/communication.h"
 #include "model/counters.h"
@@ -12,6 +13,11 @@
     "Device_id,Model ID,Task ID,Stream ID,Op Name,OP Type,OP State,Task Type,Task Start Time(us)," \
     "Task Duration(us),Task Wait Time(us),Block Num" mix_blocks ",HF32 Eligible,Input Shapes," \
     "Input Data Types,Input Formats,Output Shapes,Output Data Types,Output Formats" context
+
+static bool has_contexts(const struct profile *profile)
+{
+    return !profile->chip || chip_has_stars(profile->chip);
+}
 
 /* The metrics' columns, and the two that derive from them. */
 struct layout {
@@ -39,7 +45,7 @@ static const char *plan(struct catalog *catalog, struct layout *layout)
     layout->vec_ratio = find_ratio(metrics, "vec");
     layout->has_memory_bound = layout->mte2_ratio >= 0 && layout->mac_ratio >= 0 && layout->vec_ratio >= 0;
     const char *columns =
-        is_before_stars(catalog->profile->chip) ? COLUMNS("", "") : COLUMNS(",Mix Block Num", ",Context ID");
+        !has_contexts(catalog->profile) ? COLUMNS("", "") : COLUMNS(",Mix Block Num", ",Context ID");
     for (size_t i = 0; i < metrics->count; i++) {
         columns = arena_text(&catalog->arena, "%s,%s", columns, metrics->items[i].title);
         layout->has_cube_utilization |= text_ends(text_of(metrics->items[i].title), "mac_ratio");
@@ -84,8 +90,11 @@ static void add_metrics(const struct range *range, const struct task *task, stru
     add_metric_cells(&layout->metrics, counts, row);
     if (layout->has_memory_bound)
         row_add(row, memory_bound(layout, metrics));
+    /* Where one core holds both units, the cycles of a task that never uses the cube are not the cube's. */
+    const struct cell *mac = layout->mac_ratio < 0 ? NULL : &metrics[layout->mac_ratio];
+    bool skips_cube = mac && mac->kind != CELL_NONE && rounded(mac->real, 3) == 0;
     if (layout->has_cube_utilization)
-        row_add(row, cube_utilization(range->device, task, &counts[CORE_CUBE]));
+        row_add(row, skips_cube ? cell_real(0) : cube_utilization(range->device, task, &counts[CORE_CUBE]));
 }
 
 DEFINE_SEARCH(ops_before, struct communication_op, int64_t, item->time.start < key)
@@ -146,7 +155,6 @@ static void rows(const struct range *range, struct row *row)
 {
     const struct device *device = range->device;
     struct record_cache cache = counter_cache(device);
-    bool has_contexts = !is_before_stars(range->profile->chip);
     struct walk walk = begin_walk(range);
     range_each (task, range, &device->tasks) {
         const struct work *work = task_work(range->profile, device, task);
@@ -163,7 +171,7 @@ static void rows(const struct range *range, struct row *row)
         row_add(row, cell_name(work->task_type));
         add_times(row, &walk, task->start, task->end);
         row_add(row, cell_integer(work->blocks));
-        if (has_contexts)
+        if (has_contexts(range->profile))
             row_add(row, cell_integer(work->mix_blocks));
         row_add(row, cell_name(work->hf32));
         for (size_t way = TENSOR_INPUT; way <= TENSOR_OUTPUT; way++) {
@@ -171,7 +179,7 @@ static void rows(const struct range *range, struct row *row)
             row_add(row, cell_name(work->tensors[way].data_types));
             row_add(row, cell_name(work->tensors[way].formats));
         }
-        if (has_contexts)
+        if (has_contexts(range->profile))
             row_add(row, task->context == NO_CONTEXT ? cell_none() : cell_integer(task->context));
         add_metrics(range, task, &cache, row);
         row_end(row);
