@@ -31,9 +31,12 @@ static uint16_t firmware_type(const struct sim_task *task, const struct sim_run 
 static uint8_t hwts_type(const struct sim_task *task, const struct sim_run *run)
 {
     static const uint8_t types[] = {
-        [FIRMWARE_AI_CORE] = SQE_AI_CORE,           [FIRMWARE_AI_CPU] = SQE_AI_CPU,
-        [FIRMWARE_EVENT_RECORD] = SQE_EVENT_RECORD, [FIRMWARE_EVENT_WAIT] = SQE_EVENT_WAIT,
-        [FIRMWARE_COPY] = HWTS_SDMA,                [FIRMWARE_OTHER] = SQE_PLACE_HOLDER,
+        [FIRMWARE_AI_CORE] = SQE_AI_CORE,
+        [FIRMWARE_AI_CPU] = SQE_AI_CPU,
+        [FIRMWARE_EVENT_RECORD] = SQE_EVENT_RECORD,
+        [FIRMWARE_EVENT_WAIT] = SQE_EVENT_WAIT,
+        [FIRMWARE_COPY] = HWTS_SDMA,
+        [FIRMWARE_OTHER] = SQE_PLACE_HOLDER,
     };
     return types[firmware_type(task, run)];
 }
@@ -65,7 +68,8 @@ static struct channel *count(const struct sim_task *task, const struct sim_run *
 static void log_in_hwts(struct channel *channel, const struct sim_task *task, const struct sim_run *run)
 {
     for (unsigned event = HWTS_START; event <= HWTS_END; event++) {
-        struct hwts_record record = {hwts_head(channel, task), event == HWTS_END ? run->span.end : run->span.start,
+        struct hwts_record record = {hwts_head(channel, task),
+                                     event == HWTS_END ? run->span.end : run->span.start,
                                      .stream = task->stream};
         record.head.event = event;
         record.head.task_type = cairn_sim_chip()->untyped_tasks ? 0 : hwts_type(task, run);
@@ -90,9 +94,11 @@ void hwts_log_task(const struct sim_task *task, const struct sim_run *run)
         stars_log_task(task, run); /* Its record is the same. */
         return;
     }
-    bool by_firmware = task->work.kind == TASK_AI_CPU && cairn_sim_chip()->firmware_logs == FIRMWARE_LOGS_AI_CPU;
+    bool by_firmware =
+        task->work.kind == TASK_AI_CPU && cairn_sim_chip()->firmware_logs == FIRMWARE_LOGS_AI_CPU;
     struct channel *channel =
-        task->logged ? channel_acquire(task->device, by_firmware ? CHANNEL_TS_TRACK : CHANNEL_HWTS_LOG) : NULL;
+        task->logged ? channel_acquire(task->device, by_firmware ? CHANNEL_TS_TRACK : CHANNEL_HWTS_LOG)
+                     : NULL;
     if (channel) {
         (by_firmware ? log_in_firmware : log_in_hwts)(channel, task, run);
         channel_release(channel);
@@ -119,7 +125,8 @@ static void log_states(struct channel *channel, const struct sim_task *task, con
             .state = state,
             .stream = task->stream,
             .task = task->id,
-            .time = state == TIMELINE_COMPLETE ? run->span.end : run->span.start - (state == TIMELINE_WAITING),
+            .time =
+                state == TIMELINE_COMPLETE ? run->span.end : run->span.start - (state == TIMELINE_WAITING),
             .device = task->device,
         };
         channel_write(channel, &record, sizeof record);

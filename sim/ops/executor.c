@@ -32,7 +32,8 @@ static uint32_t choose_blocks(enum sim_task_kind kind, uint64_t elements)
     if (kind == TASK_AI_CPU)
         return 1;
     if (kind == TASK_VECTOR)
-        return (uint32_t)MIN(cairn_sim_chip()->split_cores ? card->vector_cores : card->cube_cores, howmany(elements, VECTOR_TILE));
+        return (uint32_t)MIN(cairn_sim_chip()->split_cores ? card->vector_cores : card->cube_cores,
+                             howmany(elements, VECTOR_TILE));
     return (uint32_t)MIN(card->cube_cores, howmany(elements, CUBE_TILE));
 }
 

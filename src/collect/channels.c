@@ -167,7 +167,8 @@ static void plan_aicore(struct channel_plans *plans, struct channel_plan plan, b
                                    wide.event_count, .tag = 0};
     for (uint32_t i = 0; i < wide.event_count; i++)
         config.events[i] = wide.events[i];
-    plan.record_size = is_sampled ? RECORDS_UNMARKED : PMU_RECORD_SIZE;
+    plan.record_size =
+        is_sampled || plans->chip->dialect == DIALECT_TIMELINE ? RECORDS_UNMARKED : PMU_RECORD_SIZE;
     plan.period_ms = wide.period_ms;
     plan.samples_system = is_sampled;
     channels_add(plans, plan, &config, sizeof config);

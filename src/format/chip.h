@@ -36,7 +36,7 @@ struct chip {
     /* With DIALECT_HWTS, the tasks whose times are in ts_track. */
     enum { FIRMWARE_LOGS_NONE, FIRMWARE_LOGS_AI_CPU, FIRMWARE_LOGS_SCHEDULING } firmware_logs;
     bool untyped_tasks; /* Its task log has type 0 for all. */
-    bool lacks_flips; /* No driver marks the wraps of its task ids. */
+    bool lacks_flips;   /* No driver marks the wraps of its task ids. */
     uint8_t counters;
     bool split_cores; /* Cube and vector cores count apart, giving aic_ and aiv_ columns. */
 

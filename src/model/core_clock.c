@@ -1,6 +1,7 @@
 #include "model/core_clock.h"
 
 #include "base/sort.h"
+#include "format/chip_sources.h"
 #include "format/serial_records.h"
 #include "model/loading.h"
 
@@ -37,6 +38,7 @@ static void add_voltages(struct device *device, const struct lpm_record *record)
     }
 }
 
+/* The vendor leaves the log of a chip without STARS unread, so there only a real change makes a point. */
 static void read_changes(struct device *device, const char *stream, bool has_kind)
 {
     struct record_kind kind = {stream, sizeof(struct lpm_record),
@@ -61,7 +63,8 @@ static void read_changes(struct device *device, const char *stream, bool has_kin
             if (record->entries[i].time <
                 clock->anchor_count) /* The log reaches back to the device's start. */
                 device->clock_changes.items[0].mhz = record->entries[i].value;
-            else if (time != BAD_TIME)
+            else if (time != BAD_TIME && (chip_has_stars(device->chip) ||
+                                          record->entries[i].value != vec_last(&device->clock_changes)->mhz))
                 vec_push(&device->clock_changes, {time, record->entries[i].value});
         }
     }

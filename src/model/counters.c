@@ -45,7 +45,8 @@ static double recorded_time_us(const struct device *device, const struct counter
     return counts <= clock->reach ? rounded((double)clock_span(clock, counts) / 1000, 2) : NAN;
 }
 
-/* A time that only looks like a tie once it is scaled goes to its own side, as in the vendor's older exporter. */
+/* A time that only looks like a tie once it is scaled goes to its own side, as in the vendor's older
+ * exporter. */
 static double to_hundredths(double us)
 {
     double scaled = us * 100, error = fma(us, 100, -scaled);

@@ -72,7 +72,8 @@ static void filled_events(const struct range *range, struct event *event)
 {
     const struct level *point = range->data;
     for (size_t i = range->from; i < range->to; i++)
-        emit_point(range, event, point, point->time + (int64_t)i * FILL_NS);
+        if (point->time + (int64_t)i * FILL_NS >= range->device->side->begin)
+            emit_point(range, event, point, point->time + (int64_t)i * FILL_NS);
 }
 
 /* Ends with the end of collection, for which `points` has room. The older style repeats a value each
@@ -87,8 +88,7 @@ static void add_levels(struct catalog *catalog, const struct device *device, str
         int64_t fills =
             i == count ? 0 : MIN(MAX(points[i + 1].time - points[i].time - 1000, 0) / FILL_NS, budget);
         budget -= fills;
-        add_events(catalog, filled_events, points[i].time >= device->side->begin ? fills + 1 : 0, device,
-                   &points[i]);
+        add_events(catalog, filled_events, fills + 1, device, &points[i]);
     }
 }
 

@@ -4,6 +4,7 @@ import csv
 import json
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
@@ -128,7 +129,7 @@ def assert_operators(capture, export, lost=()):
         assert_row(capture, task, row)
 
 
-def assert_survivors(capture, export, touched):
+def assert_survivors(capture, export, touched, may_lack_counters=()):
     """Untouched kernels are exact. The touched may lack a row or values, but have none of another's."""
     tasks = {place(task): task for task in capture.kernels}
     # A mixed task that lost its context's records is left with its own, which begin a little earlier.
@@ -141,7 +142,8 @@ def assert_survivors(capture, export, touched):
         assert task, f"no kernel ran as this row says: {row}"
         seen.append(task)
         if task not in touched:
-            assert_row(capture, task, row)
+            lacks_counters = task in may_lack_counters and row.get("total_cycles", "N/A") == "N/A"
+            assert_row(capture, replace(task, pmu={}) if lacks_counters else task, row)
             continue
         assert row["Task ID"] == str(task.id)
         assert row["Op Name"] in (task.name, task.kernel_name)

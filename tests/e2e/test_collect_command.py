@@ -12,7 +12,7 @@ import pytest
 from profiled import captures, ledger, msprof, raw, ring_files, slices
 from reports import Export, ns
 
-CHIPS = ["a2", "310b"]
+CHIPS = ["a2", "310b", "310", "310p", "910"]
 SHOW_ARGUMENTS = ["printf", "[%s]"]
 
 

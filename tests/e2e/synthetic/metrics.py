@@ -59,7 +59,11 @@ def _columns(chip, group, counters, time):
         | bandwidths(2048, l0b_write_bw=r[0x22], l0c_read_bw=r[0x27], l0c_write_bw=r[0x29])
         | bandwidths(8192, l0c_read_bw_cube=r[0x28], l0c_write_bw_cube=r[0x2A]),
         # A chip counts either 0x43 and 0x44, or 0x17f, 0x180 and 0x191.
-        "MemoryUB": (bandwidths(1024, ub_read_bw_mte=r[0x3D], ub_write_bw_mte=r[0x3E]) if chip.dialect == "timeline" else {})
+        "MemoryUB": (
+            bandwidths(1024, ub_read_bw_mte=r[0x3D], ub_write_bw_mte=r[0x3E])
+            if chip.dialect == "timeline"
+            else {}
+        )
         | bandwidths(256, ub_read_bw_vector=r[0x43] + r[0x17F] + r[0x180])
         | bandwidths(256, ub_write_bw_vector=r[0x44] + r[0x191])
         | bandwidths(128, ub_read_bw_scalar=r[0x37], ub_write_bw_scalar=r[0x38]),
@@ -123,4 +127,6 @@ def pmu_columns(capture, task):
         columns["cube_utilization(%)"] = (
             100 * cycles / (chip.core_mhz * chip.cube_cores) / (task.duration / 1000)
         )
+        if not chip.split_cores and not round(columns["mac_ratio"], 3):
+            columns["cube_utilization(%)"] = 0
     return columns if task.pmu else dict.fromkeys(columns)
