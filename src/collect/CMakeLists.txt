@@ -34,3 +34,7 @@ add_executable(record_cost EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/record_c
 target_include_directories(record_cost PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(record_cost PRIVATE collector -Wl,--no-as-needed sim_ascend_hal Threads::Threads)
 set_target_properties(record_cost PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bench)
+
+add_executable(mark_cost EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/mark_cost.c)
+target_link_libraries(mark_cost PRIVATE sim_ascendcl sim_ms_tools_ext)
+set_target_properties(mark_cost PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bench)

@@ -99,7 +99,7 @@ struct planning {
 };
 
 /* A device's files also hold what the host did. */
-static void plan(struct planning *p, const char *title, const struct table *table, const char *only_topic)
+static void plan(struct planning *p, const char *title, const struct table *table, uint64_t only_topics)
 {
     const char *directory = p->side
                                 ? arena_text(p->arena, "%s/%s", p->side->name, table ? "summary" : "timeline")
@@ -110,7 +110,7 @@ static void plan(struct planning *p, const char *title, const struct table *tabl
                                 arena_text(p->arena, "%s/%s%s", directory, title, p->suffix), .table = table};
     vec_each (part, table ? &table->parts : &p->catalog->timeline) {
         bool is_elsewhere = p->side && part->device && part->device->side != p->side;
-        bool is_off_topic = only_topic && topic_bit(part->topic) != topic_bit(only_topic);
+        bool is_off_topic = only_topics && !(topic_bit(part->topic) & only_topics);
         if (!is_elsewhere && !is_off_topic && !(p->choice->hidden_lanes & topic_bit(part->topic)))
             vec_push(&file.parts, *part);
     }
@@ -123,16 +123,17 @@ static void plan_timelines(struct planning *p)
                                                {"step_trace", "step_trace"},
                                                {"hccl", "communication"},
                                                {"npu_mem", "npu_mem"}};
-    plan(p, "msprof", NULL, NULL);
+    plan(p, "msprof", NULL, 0);
+    plan(p, "msprof_tx", NULL, topic_bit("msproftx") | topic_bit("device_tx"));
     for (size_t i = 0; p->side && i < COUNT_OF(own_files); i++)
-        plan(p, own_files[i][0], NULL, own_files[i][1]);
+        plan(p, own_files[i][0], NULL, topic_bit(own_files[i][1]));
 }
 
 static void plan_reports(struct planning *p)
 {
     vec_each (table, &p->catalog->reports) {
         bool has_old_name = p->side && strcmp((*table)->name, "communication_statistic") == 0;
-        plan(p, has_old_name ? "hccl_statistic" : (*table)->name, *table, NULL);
+        plan(p, has_old_name ? "hccl_statistic" : (*table)->name, *table, 0);
     }
 }
 

@@ -6,7 +6,7 @@
 #include "views/series.h"
 #include "views/views.h"
 
-static const struct lane lane = {"NPU MEM", {17, 19}};
+static const struct lane lane = {"NPU MEM", {17, 20}};
 
 #define PER_KB (1.0 / 1024)
 #define COUNTER(title, value) \
@@ -53,7 +53,7 @@ static void module_rows(const struct range *range, struct row *row)
     series_each_of (sample, &range->device->npu_memory->modules, range->from, range->to) {
         if (title.kind == CELL_NONE || sample->key != module) {
             const char *known = name_of(module_names, module = sample->key);
-            title = cell_text(known ? known : is_older_style(range->profile) ? "other" : "UNKNOWN");
+            title = cell_text(known ? known : is_older_style(range->profile) ? "other" : "Unknown");
         }
         row_emit(row, cell_integer(range->device->id), title, cell_time(sample->time),
                  kilobytes(range, sample, 0), label);

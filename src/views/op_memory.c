@@ -9,6 +9,12 @@ static struct cell kilobytes(uint64_t size)
     return cell_real((double)size / 1024);
 }
 
+/* A process may know its only device by another number than the machine does. */
+static struct cell device_cell(const struct profile *profile, const struct memory_event *event)
+{
+    return cell_integer(profile->devices.count == 1 ? profile->devices.items[0].id : (int64_t)event->device);
+}
+
 /* One that was never released has zeros for its release. */
 static void allocation_rows(const struct range *range, struct row *row)
 {
@@ -19,7 +25,7 @@ static void allocation_rows(const struct range *range, struct row *row)
             continue;
         struct memory_event freed = taken->release == NONE ? (struct memory_event){.time = taken->time}
                                                            : memory->events.items[taken->release];
-        row_emit(row, cell_text("host"), cell_name(taken->op), kilobytes(taken->size), cell_time(taken->time),
+        row_emit(row, device_cell(range->profile, taken), cell_name(taken->op), kilobytes(taken->size), cell_time(taken->time),
                  cell_duration(freed.time - taken->time), kilobytes(taken->allocated),
                  kilobytes(taken->reserved), kilobytes(freed.allocated), kilobytes(freed.reserved),
                  npu_label(taken->device, label));
@@ -30,7 +36,7 @@ static void total_rows(const struct range *range, struct row *row)
 {
     char label[NPU_LABEL_ROOM];
     range_each (event, range, &range->profile->op_memory->events)
-        row_emit(row, cell_text("host"), cell_text("GE"), cell_time(event->time), kilobytes(event->allocated),
+        row_emit(row, device_cell(range->profile, event), cell_text("GE"), cell_time(event->time), kilobytes(event->allocated),
                  kilobytes(event->reserved), npu_label(event->device, label));
 }
 
