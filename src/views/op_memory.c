@@ -25,8 +25,8 @@ static void allocation_rows(const struct range *range, struct row *row)
             continue;
         struct memory_event freed = taken->release == NONE ? (struct memory_event){.time = taken->time}
                                                            : memory->events.items[taken->release];
-        row_emit(row, device_cell(range->profile, taken), cell_name(taken->op), kilobytes(taken->size), cell_time(taken->time),
-                 cell_duration(freed.time - taken->time), kilobytes(taken->allocated),
+        row_emit(row, device_cell(range->profile, taken), cell_name(taken->op), kilobytes(taken->size),
+                 cell_time(taken->time), cell_duration(freed.time - taken->time), kilobytes(taken->allocated),
                  kilobytes(taken->reserved), kilobytes(freed.allocated), kilobytes(freed.reserved),
                  npu_label(taken->device, label));
     }
@@ -36,8 +36,8 @@ static void total_rows(const struct range *range, struct row *row)
 {
     char label[NPU_LABEL_ROOM];
     range_each (event, range, &range->profile->op_memory->events)
-        row_emit(row, device_cell(range->profile, event), cell_text("GE"), cell_time(event->time), kilobytes(event->allocated),
-                 kilobytes(event->reserved), npu_label(event->device, label));
+        row_emit(row, device_cell(range->profile, event), cell_text("GE"), cell_time(event->time),
+                 kilobytes(event->allocated), kilobytes(event->reserved), npu_label(event->device, label));
 }
 
 static void event_rows(const struct range *range, struct row *row)

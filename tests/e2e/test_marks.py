@@ -134,7 +134,9 @@ def test_texts_stay_whole_and_bad_calls_fail(profile):
     )
     rows = by_message(result)
     assert set(rows) == {text, '\'=1+1,"x"', "outer", "inner"}
-    assert span(rows["outer"])[0] <= span(rows["inner"])[0] <= span(rows["inner"])[1] <= span(rows["outer"])[1]
+    assert (
+        span(rows["outer"])[0] <= span(rows["inner"])[0] <= span(rows["inner"])[1] <= span(rows["outer"])[1]
+    )
     raw = next(result.root.glob("host/data/*.msproftx.slice_0")).read_bytes()
     pieces = [raw[at + 100 : at + 256].rstrip(b"\0").decode() for at in range(0, len(raw), 256)]
     assert "".join(pieces).startswith(text)

@@ -56,7 +56,12 @@ def test_an_allocation_lasts_until_its_release(exported):
     totals = [row["Total Allocated(KB)"] for row in exported.csv("memory_record")]
     assert totals == ["1.5", "2.5", "1.0", "0.5"]
     query = "SELECT value, size FROM NPU_OP_MEM JOIN STRING_IDS ON id = type ORDER BY timestampNs"
-    assert exported.sql(query) == [("allocate", 1536), ("allocate", 1024), ("release", 1536), ("release", 512)]
+    assert exported.sql(query) == [
+        ("allocate", 1536),
+        ("allocate", 1024),
+        ("release", 1536),
+        ("release", 512),
+    ]
 
 
 def test_a_static_graph_lists_its_blocks_and_its_total(exported):
@@ -124,7 +129,9 @@ def simulate(build, directory, chip):
 def test_the_example_shows_its_real_allocations_and_copies(build, tmp_path, chip):
     result = Export(simulate(build, tmp_path, chip))
     names = "Name", "Size(KB)", "Allocation Total Reserved(KB)"
-    assert columns(result.csv("operator_memory"), *names) == [("aclnnAdd_AddAiCore_Add", "1024.0", "2048.0")] * 3
+    assert (
+        columns(result.csv("operator_memory"), *names) == [("aclnnAdd_AddAiCore_Add", "1024.0", "2048.0")] * 3
+    )
     assert result.sql("SELECT size, memcpyOperation FROM MEMCPY_INFO") == [(MIB, 1), (MIB // 2, 2)] * 3
     sampled = {size for (size,) in result.sql("SELECT totalReserved FROM NPU_MODULE_MEM WHERE moduleId = 33")}
     assert sampled
@@ -132,7 +139,9 @@ def test_the_example_shows_its_real_allocations_and_copies(build, tmp_path, chip
 
 
 @pytest.mark.parametrize("chip", [A2, ASCEND_310B], ids=str)
-def test_the_vendor_agrees_on_synthetic_memory(export, vendor_export, assert_same_export, prof, tmp_path, chip):
+def test_the_vendor_agrees_on_synthetic_memory(
+    export, vendor_export, assert_same_export, prof, tmp_path, chip
+):
     with_memory(chip).write(prof)
     vendor_export(prof)
     assert_same_export(prof, export(prof, dest=tmp_path / "ours").root, *MEMORY_TABLES)
