@@ -24,6 +24,7 @@ target_include_directories(sim_module PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 
 sim_library(profapi profapi)
 sim_library(ascend_hal driver cairn_format)
+sim_library(tsdclient tsdclient sim_ascend_hal)
 sim_library(runtime runtime sim_module sim_ascend_hal sim_profapi)
 sim_library(ascendcl acl sim_module sim_runtime sim_ascend_hal sim_profapi)
 sim_library(nnopbase tensor sim_ascendcl)

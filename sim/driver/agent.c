@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { NS_PER_MS = 1000000, TICK_MS = 10, UPTIME_MS = 3600 * 1000 };
+enum { NS_PER_MS = 1000000, TICK_MS = 10, UPTIME_MS = 3600 * 1000, PACKET_VERSION = 0x100, PACKET_OF_FILE = 1 };
 
 static const struct process {
     uint32_t pid;
@@ -103,12 +103,12 @@ static void write_perf(FILE *out, const struct moment *moment)
 
 static void send_bytes(struct channel *channel, const char *file, const char *bytes, size_t size)
 {
-    struct agent_packet packet = {AGENT_MAGIC, AGENT_VERSION, AGENT_FILE_PIECE,
+    struct agent_packet packet = {AGENT_PACKET_MAGIC, PACKET_VERSION, PACKET_OF_FILE,
                                   sizeof packet - offsetof(struct agent_packet, is_last), .offset = -1};
     snprintf(packet.file, sizeof packet.file, "data/%s.null", file);
-    for (size_t at = 0; at < size; at += packet.size) {
-        packet.size = MIN(size - at, sizeof packet.data);
-        memcpy(packet.data, bytes + at, packet.size);
+    for (size_t at = 0; at < size; at += packet.data_size) {
+        packet.data_size = MIN(size - at, sizeof packet.data);
+        memcpy(packet.data, bytes + at, packet.data_size);
         channel_write(channel, &packet, sizeof packet);
     }
 }

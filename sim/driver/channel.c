@@ -6,6 +6,7 @@
 #include "driver/card.h"
 #include "driver/core_clock.h"
 #include "driver/core_samples.h"
+#include "driver/cpus.h"
 #include "driver/memory_use.h"
 #include "driver/sampler.h"
 #include "driver/system.h"
@@ -57,6 +58,10 @@ static const struct channel_kind {
      start_memory_sampler, sample_device_memory},
     {CHANNEL_MODULE_MEMORY, "npu_module_mem", OWNER_PERIPHERAL, sizeof(struct memory_use_config),
      start_memory_sampler, sample_module_memory},
+    {CHANNEL_AICPU, "aicpu", OWNER_PERIPHERAL, .on_start = NULL},
+    {CHANNEL_DEVICE_FILES, "adprof", OWNER_PERIPHERAL, 0, start_agent_files, sample_agent_files},
+    {CHANNEL_SCHEDULER_CPU, "ts_cpu", OWNER_SCHEDULER, sizeof(struct scheduler_cpu_config),
+     start_scheduler_cpu, sample_scheduler_cpu},
     {CHANNEL_HBM, "hbm", OWNER_PERIPHERAL, sizeof(struct bandwidth_config), .on_period = sample_hbm},
     {CHANNEL_DDR, "ddr", OWNER_PERIPHERAL, sizeof(struct bandwidth_config), .on_period = sample_ddr},
     {CHANNEL_LLC, "llc", OWNER_PERIPHERAL, sizeof(struct llc_config), .on_period = sample_llc},

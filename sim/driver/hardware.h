@@ -68,6 +68,11 @@ struct sim_task {
     } step; /* Of a TASK_STEP_POINT. */
 };
 
+/* The periods at which the device's agent samples, or 0. */
+struct sim_agent {
+    uint32_t system_ms, process_ms, cpu_ms;
+};
+
 /* Times are counts of the device's clock. */
 struct sim_span {
     uint64_t start, end;
@@ -83,6 +88,8 @@ const struct chip *cairn_sim_chip(void);
 uint64_t cairn_sim_now(uint32_t device);
 uint64_t cairn_sim_ticks_to_ns(uint64_t ticks);
 void cairn_sim_wait_until(uint32_t device, uint64_t time);
+
+void cairn_sim_set_agent(uint32_t device, struct sim_agent agent);
 
 /* Decides when the task runs and writes its records at once; nothing runs in the background. */
 struct sim_span cairn_sim_run(const struct sim_task *task);

@@ -1,6 +1,7 @@
 #include "driver/cache_counts.h"
 #include "driver/clock.h"
 #include "driver/core_samples.h"
+#include "driver/cpus.h"
 #include "driver/model.h"
 #include "driver/step_points.h"
 
@@ -18,6 +19,8 @@ struct sim_span cairn_sim_run(const struct sim_task *task)
     run.span.end = MAX(run.span.start + duration, task->earliest_end);
     if (task->work.kind == TASK_STEP_POINT)
         log_step_point(task, run.span.start);
+    if (task->work.kind == TASK_AI_CPU)
+        log_aicpu_run(task, run.span);
     cairn_sim_card()->log_task(task, &run);
     add_to_core_samples(task, &run);
     log_cache_counts(task, &run);

@@ -5,32 +5,32 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TSD_REFUSED = 1, AGENT_PID = 2207 };
+enum { TSD_OK, TSD_REFUSED, AGENT_PID = 2207 };
 
 uint32_t TsdCapabilityGet(uint32_t device, int32_t capability, uint64_t answer)
 {
-    if (device >= cairn_sim_card()->devices || capability != TSD_CAN_RUN_AGENT || !answer)
+    if (device >= cairn_sim_card()->devices || capability != TSD_CAPABILITY_AGENT || !answer)
         return TSD_REFUSED;
     *(bool *)(uintptr_t)answer = true; /* NOLINT(performance-no-int-to-ptr) */
     return TSD_OK;
 }
 
-static uint32_t number_after(const struct tsd_opening *opening, const char *key)
+static uint32_t number_after(const struct tsd_launch *launch, const char *key)
 {
-    for (uint64_t i = 0; i < opening->argument_count; i++)
-        if (strncmp(opening->arguments[i].text, key, strlen(key)) == 0)
-            return strtoul(opening->arguments[i].text + strlen(key), NULL, 10);
+    for (uint64_t i = 0; i < launch->argument_count; i++)
+        if (strncmp(launch->arguments[i].text, key, strlen(key)) == 0)
+            return strtoul(launch->arguments[i].text + strlen(key), NULL, 10);
     return 0;
 }
 
-uint32_t TsdProcessOpen(uint32_t device, struct tsd_opening *opening)
+uint32_t TsdProcessOpen(uint32_t device, struct tsd_launch *launch)
 {
-    if (device >= cairn_sim_card()->devices || !opening || opening->kind != TSD_AGENT || !opening->pid)
+    if (device >= cairn_sim_card()->devices || !launch || launch->kind != TSD_PROCESS_AGENT || !launch->pid)
         return TSD_REFUSED;
-    cairn_sim_set_agent(device, (struct sim_agent){number_after(opening, "sys_sampling_interval:"),
-                                                   number_after(opening, "pid_sampling_interval:"),
-                                                   number_after(opening, "cpu_sampling_interval:")});
-    *opening->pid = AGENT_PID;
+    cairn_sim_set_agent(device, (struct sim_agent){number_after(launch, "sys_sampling_interval:"),
+                                                   number_after(launch, "pid_sampling_interval:"),
+                                                   number_after(launch, "cpu_sampling_interval:")});
+    *launch->pid = AGENT_PID;
     return TSD_OK;
 }
 

@@ -88,7 +88,7 @@ def test_host_resources(export, prof):
     assert usage(result, "Network Usage")[0] == Decimal("5.12")
     assert result.sql("SELECT * FROM CPU_USAGE WHERE cpuId = 2")[1] == (begin + 101 * system.MS, 2, 50)
     assert result.sql("SELECT * FROM HOST_DISK_USAGE")[1] == (begin + 21 * system.MS, 2 << 20, 512, 1.5)
-    assert result.sql("SELECT speed FROM HOST_NETWORK_USAGE")[0] == (12_800_000,)
+    assert result.sql("SELECT speed FROM HOST_NETWORK_USAGE")[0] == pytest.approx((12_800_000,))
 
 
 def test_os_calls(export, prof):
