@@ -9,7 +9,13 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { NS_PER_MS = 1000000, TICK_MS = 10, UPTIME_MS = 3600 * 1000, PACKET_VERSION = 0x100, PACKET_OF_FILE = 1 };
+enum {
+    NS_PER_MS = 1000000,
+    TICK_MS = 10,
+    UPTIME_MS = 3600 * 1000,
+    PACKET_VERSION = 0x100,
+    PACKET_OF_FILE = 1
+};
 
 static const struct process {
     uint32_t pid;
@@ -157,7 +163,8 @@ static void send_due(struct channel *channel, uint32_t device, uint64_t start_ns
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
         uint64_t period = files[i].period_ms;
         size_t copies = files[i].of_process ? sizeof processes / sizeof *processes : 1;
-        for (uint64_t index = period ? howmany(from_ms, period) : 0; period && index * period <= to_ms; index++)
+        for (uint64_t index = period ? howmany(from_ms, period) : 0; period && index * period <= to_ms;
+             index++)
             for (size_t p = 0; p < copies; p++)
                 send_sample(&(struct moment){channel, index, period, start_ns + index * period * NS_PER_MS,
                                              files[i].of_process ? &processes[p] : NULL},
@@ -173,5 +180,6 @@ void start_agent_files(struct channel *channel, uint32_t device)
 void sample_agent_files(const struct sim_sample *sample)
 {
     send_due(sample->channel, sample->device, sample->monotonic_ns - sample->since_start_ns,
-             (sample->since_start_ns - sample->period_ns) / NS_PER_MS + 1, sample->since_start_ns / NS_PER_MS);
+             (sample->since_start_ns - sample->period_ns) / NS_PER_MS + 1,
+             sample->since_start_ns / NS_PER_MS);
 }

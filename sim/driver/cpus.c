@@ -53,9 +53,12 @@ void log_aicpu_run(const struct sim_task *task, struct sim_span span)
 
 void start_scheduler_cpu(struct channel *channel, uint32_t device)
 {
-    (void)device;
     const struct scheduler_cpu_config *config = channel_config(channel);
-    channel_set_period(channel, config->period_ms * UINT64_C(1000000));
+    uint64_t period_ns = config->period_ms * UINT64_C(1000000);
+    channel_set_period(channel, period_ns);
+    /* So that the shortest run has a sample. */
+    sample_scheduler_cpu(
+        &(struct sim_sample){channel, device, .period_ns = period_ns, .ticks = cairn_sim_now(device)});
 }
 
 void sample_scheduler_cpu(const struct sim_sample *sample)
@@ -64,7 +67,8 @@ void sample_scheduler_cpu(const struct sim_sample *sample)
     struct scheduler_sample_64 record = {SCHEDULER_SAMPLE_MAGIC, .pc = 0x4000 + 0x40 * (sample->index % 3),
                                          .time = sample->ticks};
     for (uint32_t i = 0; i < config->event_count && i < sizeof config->events / sizeof *config->events; i++)
-        record.counts[i] = (struct event_count){
-            config->events[i], (uint64_t)((double)sample->period_ns * sample_load(sample, config->events[i]))};
+        record.counts[i] =
+            (struct event_count){config->events[i], (uint64_t)((double)sample->period_ns *
+                                                               sample_load(sample, config->events[i]))};
     channel_write(sample->channel, &record, sizeof record);
 }
