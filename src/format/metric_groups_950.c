@@ -53,8 +53,6 @@ static const struct metric l0[] = {
     {0},
 };
 
-#define UB_READ_MTE BANDWIDTH("ub_read_bw_mte", VECTOR_ONLY, {0x204, 128})
-#define UB_WRITE_MTE BANDWIDTH("ub_write_bw_mte", VECTOR_ONLY, {0x206, 128})
 #define UB_FIXPIPE BANDWIDTH("fixp2ub_write_bw", ANY, {0x70c, 2048})
 #define UB_UNITS(vector_write_bits) \
     BANDWIDTH("ub_read_bw_vector", VECTOR_ONLY, {0x571, 256}), \
@@ -62,8 +60,14 @@ static const struct metric l0[] = {
     BANDWIDTH("ub_read_bw_scalar", ANY, {0x3, 128}), \
     BANDWIDTH("ub_write_bw_scalar", ANY, {0x5, 128})
 
-static const struct metric ub[] = {UB_READ_MTE, UB_WRITE_MTE, UB_UNITS(256), UB_FIXPIPE, {0}};
-static const struct metric sampled_ub[] = {UB_FIXPIPE, UB_WRITE_MTE, UB_READ_MTE, UB_UNITS(128), {0}};
+static const struct metric ub[] = {UB_UNITS(256), UB_FIXPIPE, {0}};
+static const struct metric sampled_ub[] = {
+    UB_FIXPIPE,
+    BANDWIDTH("ub_write_bw_mte", ANY, {0x206, 128}),
+    BANDWIDTH("ub_read_bw_mte", ANY, {0x204, 128}),
+    UB_UNITS(128),
+    {0},
+};
 
 static const struct metric conflicts[] = {
     RATIO("vec_bank_cflt_ratio", VECTOR_ONLY, {0x540, 1}, {0x556, 1}),

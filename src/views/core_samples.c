@@ -41,8 +41,6 @@ static bool has_memory_bound(const struct source *source)
 static bool is_reported(const struct chip *chip, const struct bound_metric *metric)
 {
     struct text title = text_of(metric->name);
-    if (text_ends(title, "_bw_mte") && has_serials(chip))
-        return false;
     if (!text_ends(title, "_bw_mte") && !(text_starts(title, "l2_") && text_ends(title, "_bw")))
         return is_sampled(metric) && metric->formula != FORMULA_CORE_TIME;
     for (const struct metric_group *group = chip->metrics; group->name; group++)
