@@ -14,8 +14,10 @@
 #include <aclnnop/aclnn_prompt_flash_attention.h>
 #include <aclnnop/aclnn_rms_norm.h>
 #include <aclnnop/aclnn_softmax.h>
+#include <cairn_sim_model.h>
 #include <getopt.h>
 #include <limits.h>
+#include <string.h>
 
 enum {
     LAYERS = 4,
@@ -44,7 +46,13 @@ struct queue {
     void *workspace;
 };
 
+/* How the layers are launched: one by one, as a model of the graph engine, or as a captured ACL graph. */
+enum mode { EAGER, STATIC_MODEL, DYNAMIC_MODEL, CAPTURED };
+
 struct model {
+    enum mode mode;
+    cairn_sim_model *engine;
+    aclmdlRI captured;
     struct tensor embedding, final_norm, head;
     struct layer layers[LAYERS];
     struct tensor prompt, x, normed, rstd, query, key, value, attended, update, gate, up;
@@ -221,13 +229,81 @@ static void upload_prompt(const struct model *model)
                            ACL_MEMCPY_HOST_TO_DEVICE, model->side.stream));
 }
 
-static void run_step(const struct model *model)
+static void step_point(const struct model *model, uint16_t point)
 {
+    if (model->engine)
+        CHECK(cairn_sim_model_point(model->engine, point));
+}
+
+/* The step points are those of a training graph: the lookup stands for fetching data, the layers for the
+ * forward and backward passes, and the head for the update. */
+static void run_layers(const struct model *model)
+{
+    step_point(model, CAIRN_SIM_GET_NEXT);
     RUN(model->compute, aclnnEmbedding, model->embedding.view, model->prompt.view, model->x.view);
+    step_point(model, CAIRN_SIM_GET_NEXT + 1);
+    step_point(model, CAIRN_SIM_FORWARD_START);
     for (size_t i = 0; i < LAYERS; i++)
         run_layer(model, &model->layers[i]);
+    step_point(model, CAIRN_SIM_BACKWARD_END);
     normalize(model, model->final_norm);
     RUN(model->compute, aclnnMatmul, model->last, model->head.view, model->logits.view, 0);
+    step_point(model, CAIRN_SIM_ITERATION_END);
+}
+
+static void load_graph(struct model *model)
+{
+    if (model->mode == CAPTURED) {
+        CHECK(aclmdlRICaptureBegin(model->compute.stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+        run_layers(model);
+        CHECK(aclmdlRICaptureEnd(model->compute.stream, &model->captured));
+    } else if (model->mode != EAGER) {
+        CHECK(cairn_sim_model_load("transformer", model->mode == STATIC_MODEL, model->compute.stream,
+                                   &model->engine));
+        CHECK(cairn_sim_model_fuse(model->engine, "PromptFlashAttention",
+                                   (const char *[]){"Scores", "Scale", "Softmax", "Context", NULL},
+                                   (uint64_t[]){3 * model->x.bytes, model->x.bytes, 0, 0}));
+        CHECK(cairn_sim_model_fuse(model->engine, "RmsNorm",
+                                   (const char *[]){"Square", "Mean", "Rsqrt", "Mul", NULL},
+                                   (uint64_t[]){model->x.bytes, model->x.bytes, model->final_norm.bytes, 0}));
+        if (model->mode == STATIC_MODEL)
+            run_layers(model);
+        CHECK(cairn_sim_model_loaded(model->engine));
+    }
+}
+
+static void unload_graph(const struct model *model)
+{
+    if (model->engine)
+        CHECK(cairn_sim_model_unload(model->engine));
+    if (model->captured)
+        CHECK(aclmdlRIDestroy(model->captured));
+}
+
+static enum mode graph_option(const char *text)
+{
+    if (text && strcmp(text, "acl") == 0)
+        return CAPTURED;
+    bool is_static = !text || strcmp(text, "static") == 0,
+         is_known = is_static || strcmp(text, "dynamic") == 0;
+    if (is_known && cairn_sim_model_load)
+        return is_static ? STATIC_MODEL : DYNAMIC_MODEL;
+    (void)fputs(is_known ? "transformer: only the simulated device builds models; use --graph=acl\n"
+                         : "transformer: --graph takes static, dynamic or acl\n",
+                stderr);
+    exit(EXIT_USAGE);
+}
+
+static void run_step(const struct model *model)
+{
+    if (model->engine)
+        CHECK(cairn_sim_model_begin_run(model->engine));
+    if (model->captured)
+        CHECK(aclmdlRIExecuteAsync(model->captured, model->compute.stream));
+    else if (model->mode != STATIC_MODEL)
+        run_layers(model);
+    if (model->engine)
+        CHECK(cairn_sim_model_end_run(model->engine));
     hand_over(model->scored, &model->compute, &model->side);
 
     /* Once the logits are copied and the next prompt is up, the layers can go on beside the sampling. */
@@ -246,27 +322,32 @@ int main(int argc, char **argv)
     static const struct option options[] = {
         {"steps", required_argument, NULL, 's'},
         {"device", required_argument, NULL, 'd'},
+        {"graph", optional_argument, NULL, 'g'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
+    static struct model model;
     long steps = 10;
     int32_t device = 0;
     int option = 0;
-    while ((option = getopt_long(argc, argv, "", options, NULL)) == 's' || option == 'd') {
+    while ((option = getopt_long(argc, argv, "", options, NULL)) == 's' || option == 'd' || option == 'g') {
         if (option == 's')
             steps = number_option("--steps", optarg, 0, INT_MAX);
+        else if (option == 'g')
+            model.mode = graph_option(optarg);
         else
             device = (int32_t)number_option("--device", optarg, 0, INT_MAX);
     }
     if (option != -1 || optind < argc) {
-        (void)fputs("usage: transformer [--steps N] [--device N]\n", option == 'h' ? stdout : stderr);
+        (void)fputs("usage: transformer [--steps N] [--device N] [--graph[=static|dynamic|acl]]\n",
+                    option == 'h' ? stdout : stderr);
         return option == 'h' ? EXIT_SUCCESS : EXIT_USAGE;
     }
 
-    static struct model model;
     CHECK(aclInit(NULL));
     CHECK(aclrtSetDevice(device));
     create_model(&model);
+    load_graph(&model);
     upload_prompt(&model);
     hand_over(model.uploaded, &model.side, &model.compute);
     for (long step = 0; step < steps; step++)
@@ -274,6 +355,7 @@ int main(int argc, char **argv)
     CHECK(aclrtSynchronizeStream(model.compute.stream));
     CHECK(aclrtSynchronizeStream(model.side.stream));
     printf("transformer: %ld steps of %d tokens on %s\n", steps, BATCH * SEQUENCE, aclrtGetSocName());
+    unload_graph(&model);
     destroy_model(&model);
     CHECK(aclrtResetDevice(device));
     CHECK(aclFinalize());

@@ -36,6 +36,10 @@
     X(aclrtMemcpyAsync) \
     X(aclrtMemset) \
     X(aclrtMemsetAsync) \
+    X(aclmdlRICaptureBegin) \
+    X(aclmdlRICaptureEnd) \
+    X(aclmdlRIExecuteAsync) \
+    X(aclmdlRIDestroy) \
     X(aclrtBinaryLoadFromData) \
     X(aclrtBinaryLoadFromFile) \
     X(aclrtLaunchKernel)

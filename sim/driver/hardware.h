@@ -41,6 +41,7 @@ enum sim_task_kind {
     TASK_PROFILING_OFF,
     TASK_FLIP,
     TASK_STEP_POINT,
+    TASK_MODEL_EXECUTE,
     TASK_KINDS,
 };
 
@@ -60,6 +61,7 @@ struct sim_task {
     uint32_t id; /* 16 bits, unless it is a serial number. */
     uint16_t stream, flip;
     bool logged, counted; /* The runtime has switched the task log, or the counters, on. */
+    bool replayed;        /* It is a graph's, which was reported when the graph was made. */
     uint64_t earliest_start, earliest_end;
     uint64_t host_time; /* For its track, if not 0. */
     struct {

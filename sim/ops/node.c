@@ -1,5 +1,6 @@
 #include "ops/node.h"
 
+#include "format/graph_records.h"
 #include "runtime/rt.h"
 
 #include <sys/param.h>
@@ -8,6 +9,7 @@
 struct node {
     const aclOpExecutor *executor;
     uint64_t name, end;
+    bool aging; /* A static model's records stand for all its runs. */
 };
 
 static struct info_head info_head(const struct node *node, enum node_record_type type, size_t size)
@@ -46,7 +48,7 @@ static void report_basics(const struct node *node)
         .blocks = (uint16_t)executor->work.blocks,
         .mix_ratio = is_mixed(node) ? MIX_RATIO : 0,
     };
-    MsprofReportCompactInfo(true, &record, sizeof record);
+    MsprofReportCompactInfo(node->aging, &record, sizeof record);
 }
 
 static struct tensor describe(const aclOpExecutor *executor, size_t index)
@@ -73,7 +75,7 @@ static void report_tensors(const struct node *node)
         };
         for (size_t i = 0; i < record.count; i++)
             record.tensors[i] = describe(node->executor, first + i);
-        MsprofReportAdditionalInfo(true, &record, sizeof record);
+        MsprofReportAdditionalInfo(node->aging, &record, sizeof record);
     }
 }
 
@@ -84,7 +86,35 @@ static void report_context(const struct node *node)
         .name = node->name,
         .count = 1,
     };
-    MsprofReportAdditionalInfo(true, &record, sizeof record);
+    MsprofReportAdditionalInfo(node->aging, &record, sizeof record);
+}
+
+/* A captured graph is mostly older than the collection, so no span is reported for its launches. */
+static void report_captured(const struct node *node, struct sim_place place, uint32_t device)
+{
+    enum { TYPE_CAPTURED_OP = 805 };
+    const aclOpExecutor *executor = node->executor;
+    _Alignas(8) char room[sizeof(struct captured_op_record) +
+                          sizeof executor->operands / sizeof *executor->operands * sizeof(struct tensor)];
+    struct captured_op_record *record = (struct captured_op_record *)room;
+    uint32_t size = (uint32_t)(sizeof *record + executor->operand_count * sizeof *record->tensors);
+    *record = (struct captured_op_record){
+        {host_head(LEVEL_RUNTIME, TYPE_CAPTURED_OP), size - sizeof record->info, node->end},
+        place.model,
+        device,
+        place.stream,
+        place.task,
+        task_type(executor->work.kind),
+        (uint16_t)executor->work.blocks,
+        is_mixed(node) ? MIX_RATIO : 0,
+        node->name,
+        text_id(executor->op->type),
+        .count = (uint32_t)executor->operand_count,
+    };
+    for (size_t i = 0; i < executor->operand_count; i++)
+        record->tensors[i] = describe(executor, i);
+    MsprofRegTypeInfo(LEVEL_RUNTIME, TYPE_CAPTURED_OP, "capture_op_info");
+    MsprofReportAdditionalInfo(false, record, size);
 }
 
 int32_t node_launch(const aclOpExecutor *executor, aclrtStream stream)
@@ -101,11 +131,17 @@ int32_t node_launch(const aclOpExecutor *executor, aclrtStream stream)
     if (result != ACL_SUCCESS || !(switches & SWITCH_TASK_TIME))
         return result;
 
-    struct node node = {.executor = executor, .end = MsprofSysCycleTime()};
+    struct sim_place place = cairn_sim_last_place(stream);
+    struct node node = {
+        .executor = executor, .end = MsprofSysCycleTime(), .aging = place.kind == PLACE_STREAM};
     node.name = text_id(executor->op->name);
+    if (place.kind == PLACE_CAPTURED_GRAPH) {
+        report_captured(&node, place, (uint32_t)device);
+        return ACL_SUCCESS;
+    }
     struct api_record launch = {host_head(LEVEL_NODE, NODE_TYPE_LAUNCH), .begin = begin, .end = node.end,
                                 .item = node.name};
-    MsprofReportApi(true, &launch);
+    MsprofReportApi(node.aging, &launch);
     if (is_mixed(&node) && !has_serials(cairn_sim_chip()))
         report_context(&node);
     if (switches & SWITCH_TASK_L1) {

@@ -11,6 +11,7 @@ enum { TYPE_TASK_TRACK = 802, TYPE_STREAM_SPEC = 804 };
     X(TASK_EVENT_RECORD, 2, "EVENT_RECORD") \
     X(TASK_EVENT_WAIT, 3, "EVENT_WAIT") \
     X(TASK_COPY, 5, "MEMCPY_ASYNC") \
+    X(TASK_MODEL_EXECUTE, 13, "MODEL_EXECUTE") \
     X(TASK_STEP_POINT, 26, "PROFILER_TRACE_EX") \
     X(TASK_NOTIFY_WAIT, 14, "NOTIFY_WAIT") \
     X(TASK_NOTIFY_RECORD, 15, "NOTIFY_RECORD") \
@@ -49,7 +50,7 @@ static uint8_t task_type(enum sim_task_kind kind)
     return task_types[kind];
 }
 
-void report_task(const struct sim_task *task, const char *kernel)
+void report_task(const struct sim_task *task, const char *kernel, bool aging)
 {
     const uint32_t length = offsetof(struct task_track_record, detail) - sizeof(struct info_head);
     struct task_track_record record = {
@@ -63,7 +64,7 @@ void report_task(const struct sim_task *task, const char *kernel)
     };
     if (task->host_time)
         record.info.time = task->host_time;
-    MsprofReportCompactInfo(true, &record, sizeof record);
+    MsprofReportCompactInfo(aging, &record, sizeof record);
 }
 
 static void on_start(uint32_t device, uint64_t earlier_switches)

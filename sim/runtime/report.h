@@ -31,5 +31,5 @@
 enum runtime_call { RUNTIME_CALLS(AS_ENUMERATOR) };
 #undef AS_ENUMERATOR
 
-/* `kernel` is null for a task that is none. */
-void report_task(const struct sim_task *task, const char *kernel);
+/* `kernel` is null for a task that is none. A graph's tasks are reported once, and must not age. */
+void report_task(const struct sim_task *task, const char *kernel, bool aging);

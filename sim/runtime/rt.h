@@ -48,6 +48,18 @@ int32_t rtMemcpyAsync(void *to, uint64_t capacity, const void *from, uint64_t si
 int32_t rtMemset(void *to, uint64_t capacity, uint32_t value, uint64_t size);
 int32_t rtMemsetAsync(void *to, uint64_t capacity, uint32_t value, uint64_t size, void *stream_handle);
 
+int32_t rtStreamBeginCapture(void *stream_handle, int32_t mode);
+int32_t rtStreamEndCapture(void *stream_handle, void **graph_handle);
+int32_t rtModelExecute(void *graph_handle, void *stream_handle, uint32_t flags);
+int32_t rtModelDestroy(void *graph_handle);
+
+/* Where a stream's last task went. */
+struct sim_place {
+    enum { PLACE_STREAM, PLACE_CAPTURED_GRAPH, PLACE_STATIC_MODEL } kind;
+    uint32_t model, stream, task; /* In a graph. */
+};
+struct sim_place cairn_sim_last_place(void *stream_handle);
+
 /* Kernels are described, not compiled, so these calls are the simulator's own. */
 int32_t cairn_sim_binary_load(const void *data, size_t size, void **binary_handle);
 int32_t cairn_sim_binary_unload(void *binary_handle);
@@ -57,7 +69,8 @@ int32_t cairn_sim_launch(const char *name, const struct sim_work *work, void *st
 
 /* With --task-memory=on, an allocation is reported for the first operator that writes to it. */
 void cairn_sim_claim(const void *output, const char *op);
-/* A copy or a notify for HCCL. It ends no earlier than `*end_ns` of CLOCK_MONOTONIC, and gives its end there. */
+/* A copy or a notify for HCCL. It ends no earlier than `*end_ns` of CLOCK_MONOTONIC, and gives its end there.
+ */
 int32_t cairn_sim_transfer(const struct sim_work *work, void *stream_handle, uint64_t *end_ns);
 
 #pragma GCC visibility pop

@@ -1,6 +1,7 @@
 #include "runtime/stream.h"
 
 #include "format/serial_records.h"
+#include "runtime/graph.h"
 #include "runtime/ledger.h"
 #include "runtime/report.h"
 
@@ -28,8 +29,8 @@ static struct sim_span run(struct stream *stream, struct sim_task *task, const c
     task->earliest_start = stream->idle_at + TICKS_BETWEEN_TASKS;
     task->logged = switches & SWITCH_TASK_TIME;
     task->counted = switches & (SWITCH_CUBE_METRICS | SWITCH_VECTOR_METRICS);
-    if (switches & SWITCH_TASK_TRACK)
-        report_task(task, kernel);
+    if (switches & SWITCH_TASK_TRACK && !task->replayed)
+        report_task(task, kernel, true);
     struct sim_span span = cairn_sim_run(task);
     atomic_store_explicit(&stream->idle_at, span.end, memory_order_release);
     return span;
@@ -60,8 +61,9 @@ static void wait_for_room(const struct stream *stream)
         cairn_sim_wait_until(stream->device, stream->ends[(stream->submitted + half - 1) % QUEUE_DEPTH]);
 }
 
-/* Serial numbers run on across streams and devices, and a track has their upper half in place of the flips. */
-static void number_task(struct stream *stream, struct sim_task *task)
+/* Serial numbers run on across streams and devices, and a track has their upper half in place of the flips.
+ */
+void number_task(struct stream *stream, struct sim_task *task)
 {
     static atomic_uint next_serial;
     if (has_serials(cairn_sim_chip())) {
@@ -75,6 +77,10 @@ static void number_task(struct stream *stream, struct sim_task *task)
 
 uint64_t stream_submit(struct stream *stream, struct sim_task *task, const char *kernel)
 {
+    if (stream->recording) {
+        graph_add(stream->recording, task, kernel);
+        return 0;
+    }
     pthread_mutex_lock(&stream->lock);
     wait_for_room(stream);
     number_task(stream, task);
@@ -88,4 +94,12 @@ uint64_t stream_submit(struct stream *stream, struct sim_task *task, const char 
     }
     pthread_mutex_unlock(&stream->lock);
     return span.end;
+}
+
+void stream_replay(struct stream *stream, struct sim_task task, const char *kernel)
+{
+    task.replayed = true;
+    struct sim_span span = run(stream, &task, kernel);
+    if (kernel)
+        ledger_add(&task, kernel, span);
 }

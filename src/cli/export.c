@@ -7,8 +7,15 @@ enum job_result job_export(struct job *job)
     struct profile profile;
     struct catalog catalog;
     profile_load(&profile, &job->capture, &job->findings);
+    char *refusal = narrow_profile(&profile, job->options->selection);
+    if (refusal) {
+        print_line(stderr, "msprof: %s is not exported: %s.", job->capture.title, refusal);
+        free(refusal);
+        profile_free(&profile);
+        return JOB_FAILED;
+    }
     catalog_build(&catalog, &profile);
-    struct exporting export = {&catalog, job->root, job->options->outputs, job->options->selection,
+    struct exporting export = {&catalog, job->root, job->options->outputs, profile.selection,
                                .findings = &job->findings};
     export_write(&export);
     print_summary(&export);

@@ -13,6 +13,7 @@ static const struct {
     enum job_result (*run)(struct job *job);
 } jobs[] = {
     {ACTION_PARSE, job_parse},
+    {ACTION_QUERY, job_query},
     {ACTION_EXPORT, job_export},
     {ACTION_ANALYZE, job_analyze},
 };

@@ -44,5 +44,6 @@ struct job {
 enum job_result { JOB_DONE, JOB_UNREADABLE, JOB_FAILED };
 
 enum job_result job_parse(struct job *job);
+enum job_result job_query(struct job *job);
 enum job_result job_export(struct job *job);
 enum job_result job_analyze(struct job *job);

@@ -50,10 +50,9 @@ static void gather_runs(void *context, size_t index, unsigned worker)
             if (!collective)
                 continue;
             at = intern(&keys, &key, sizeof key);
-            vec_push(&found->ops, {.time = {INT64_MAX, INT64_MIN},
-                                   .what = *collective,
-                                   .run = key.run,
-                                   .model = work->model});
+            vec_push(
+                &found->ops,
+                {.time = {INT64_MAX, INT64_MIN}, .what = *collective, .run = key.run, .model = work->model});
             vec_push(&last_launches, 0);
         }
         struct communication_op *op = &found->ops.items[at];
@@ -66,8 +65,8 @@ static void gather_runs(void *context, size_t index, unsigned worker)
             last_launches.items[at] = task->launch;
             op->rank_size = transfer->rank_size;
         }
-        vec_push(&found->tasks, {task - device->tasks.items, at, work->transfer, MIN(transfer->plane, NO_PLANE),
-                                 transfer->is_master, 0});
+        vec_push(&found->tasks, {task - device->tasks.items, at, work->transfer,
+                                 MIN(transfer->plane, NO_PLANE), transfer->is_master, 0});
     }
     intern_free(&keys);
     vec_free(&last_launches);
@@ -127,7 +126,8 @@ struct payload_run payload_run(const struct profile *profile, const struct devic
     size_t tasks = run.payloads + (strcasestr(title, "send") || strcasestr(title, "receive") ? 2 : 4);
     if (tasks <= (size_t)(end - first)) {
         run.tasks = tasks;
-        run.duration = device->tasks.items[first[tasks - 1].task].end - device->tasks.items[first->task].start;
+        run.duration =
+            device->tasks.items[first[tasks - 1].task].end - device->tasks.items[first->task].start;
     }
     return run;
 }
@@ -215,6 +215,33 @@ static void finish(struct host_loading *host)
     }
 }
 
+/* An operator stays while any of its tasks does. */
+static void narrow(const struct profile *profile, struct device *device, const uint32_t *places)
+{
+    (void)profile;
+    struct communication_of_device *own = device->communication;
+    struct communication_task *tasks = resize(NULL, own->tasks.count + 1, sizeof *tasks);
+    uint32_t kept_ops = 0, kept_tasks = 0;
+    vec_each (op, &own->ops) {
+        uint32_t first = kept_tasks;
+        for (uint32_t i = 0; i < op->task_count; i++) {
+            tasks[kept_tasks] = own->tasks.items[op->first_task + i];
+            tasks[kept_tasks].task = places[tasks[kept_tasks].task];
+            tasks[kept_tasks].op = kept_ops;
+            kept_tasks += tasks[kept_tasks].task != NONE;
+        }
+        op->first_task = first;
+        op->task_count = kept_tasks - first;
+        device->operators += op->task_count && has_time(op) && !op->is_fused;
+        if (op->task_count)
+            own->ops.items[kept_ops++] = *op;
+    }
+    own->ops.count = kept_ops;
+    own->tasks.count = 0;
+    vec_append(&own->tasks, tasks, kept_tasks);
+    free(tasks);
+}
+
 static void release(struct profile *profile)
 {
     vec_each (device, &profile->devices) {
@@ -228,4 +255,4 @@ static void release(struct profile *profile)
 }
 
 const struct subject communication_subject = {
-    .read_host = read_collectives, .finish = finish, .release = release};
+    .read_host = read_collectives, .finish = finish, .narrow = narrow, .release = release};

@@ -63,6 +63,7 @@ struct dialect {
 
     /* The rest may be unset. */
     void (*read_log)(struct task_log *log);      /* In place of decode_log, for a log in several streams. */
+    void (*read_points)(struct device *device);  /* Where the log holds the step points: those alone. */
     void (*read_untimed)(struct device *device); /* In place of decode_counters: fills device->untimed. */
     const struct named *type_names;              /* In place of sqe_type_names. */
     bool times_cores; /* A core's time is that of its record, and not worked out from cycles. */

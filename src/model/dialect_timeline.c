@@ -57,8 +57,10 @@ static void take_record(void *context, const struct ts_head *record)
     struct device *device = reading->log->device;
     if (!record) {
         device->untimed.gaps[CORE_CUBE] += reading->has_counters;
-        if (reading->is_log)
+        if (reading->is_log) {
             log_gap(reading->log);
+            vec_push(&device->ts_track->gap_times, reading->log->latest);
+        }
     } else if (record->tag == TS_TIMELINE) {
         add_state(reading->log, (const void *)record);
     } else if (record->tag == TS_COUNTERS) {
@@ -86,6 +88,21 @@ static void read_log(struct task_log *log)
     sort_step_points(device);
 }
 
+static void take_point(void *context, const struct ts_head *record)
+{
+    struct device *device = context;
+    if (!record)
+        vec_push(&device->ts_track->gap_times, INT64_MIN);
+    else if (record->tag == TS_STEP)
+        add_ts_record(device, (const void *)record);
+}
+
+static void read_points(struct device *device)
+{
+    read_sized_records(device->side, &timeline_dialect.log, &device->findings, take_point, device);
+    sort_step_points(device);
+}
+
 static void counters_are_read(struct device *device)
 {
     (void)device;
@@ -95,5 +112,6 @@ const struct dialect timeline_dialect = {
     .log = {"ts_track.data", 1, .effect = LOST_TASKS},
     .counters = {"aicore.data", 1, .effect = LOST_COUNTERS},
     .read_log = read_log,
+    .read_points = read_points,
     .read_untimed = counters_are_read,
 };

@@ -1,5 +1,7 @@
 /* The runtime's task tracks, each placed in the calls around it. */
 #include "base/sort.h"
+#include "format/graph_records.h"
+#include "model/captured.h"
 #include "model/communication_loading.h"
 
 const struct record_kind track_kind = HOST_KIND("compact.task_track", struct task_track_record,
@@ -7,13 +9,19 @@ const struct record_kind track_kind = HOST_KIND("compact.task_track", struct tas
 
 enum { DETAILED_TRACK_LENGTH = 40, MAX_WORKS = (1 << 26) - 1 };
 
+struct context {
+    uint32_t id, description;
+};
+
 DEFINE_SORT(sort_launches, struct launch, a->time < b->time)
-DEFINE_SORT(sort_contexts, uint32_t, *a < *b)
+DEFINE_SORT(sort_contexts, struct context, a->id < b->id)
 
 struct launching {
     struct host_loading *host;
     struct intern work_keys, type_keys;
     VEC(struct task_traits) traits;
+    struct captured captured;
+    VEC(struct context) contexts; /* Of the node at hand. */
     uint64_t impossible, without_device;
 };
 
@@ -47,28 +55,52 @@ static bool is_operator(const struct profile *profile, const struct site *node)
            !text_starts(name_text(profile, node->item_name), "Lccl");
 }
 
-static void add_node_launches(struct launching *l, struct device *device, struct launch launch,
-                              struct work_key key, const struct task_traits *traits)
+/* The node's own entry for a whole FFTS+ subgraph is no operator. */
+static const struct description *operator_at(const struct host_loading *host, uint32_t id)
 {
-    const struct description *description =
-        key.description == NONE ? NULL : interned(&l->host->descriptions, key.description);
-    bool is_graph_shell = description && description->has_basics && description->task_type == NODE_FFTS_PLUS;
-    if (!description || description->contexts == NONE || !traits->has_contexts || has_serials(device->chip)) {
-        key.role = ROLE_NODE_OP;
-        key.description = is_graph_shell ? NONE : key.description;
-        add_launch(l, device, launch, &key);
-        return;
-    }
+    const struct description *description = id == NONE ? NULL : interned(&host->descriptions, id);
+    return description && description->has_basics && description->task_type == NODE_FFTS_PLUS ? NULL
+                                                                                              : description;
+}
+
+/* Returns whether there is a list of them. */
+static bool add_contexts(struct launching *l, uint32_t id)
+{
+    const struct description *description = id == NONE ? NULL : interned(&l->host->descriptions, id);
+    if (!description || description->contexts == NONE)
+        return false;
     struct text list = interned_text(&l->host->context_lists, description->contexts);
-    uint32_t contexts[CONTEXTS_PER_RECORD];
-    size_t count = is_graph_shell ? 0 : list.size / sizeof *contexts;
-    memcpy(contexts, list.data, list.size);
-    sort_contexts(contexts, count, NULL);
+    for (size_t i = 0; operator_at(l->host, id) && i < list.size / sizeof(uint32_t); i++)
+        vec_push(&l->contexts, {((const uint32_t *)list.data)[i], id});
+    return true;
+}
+
+static void add_node_launches(struct launching *l, struct device *device, struct launch launch,
+                              struct work_key key, const struct task_traits *traits, uint32_t node)
+{
+    const struct further_op *further = l->host->further_ops.items;
+    l->contexts.count = 0;
+    bool has_contexts = add_contexts(l, key.description);
+    uint32_t whole = operator_at(l->host, key.description) ? key.description : NONE;
+    for (uint32_t at = first_further_op(l->host, node); at != NONE; at = further[at].next) {
+        has_contexts |= add_contexts(l, further[at].description);
+        whole =
+            whole == NONE && operator_at(l->host, further[at].description) ? further[at].description : whole;
+    }
     struct work_key shell = key;
     shell.description = NONE;
     key.role = ROLE_NODE_OP;
-    for (size_t i = 0; i < count; i++) {
-        key.context = contexts[i];
+    if (!has_contexts || !traits->has_contexts || has_serials(device->chip)) {
+        key.description = whole;
+        add_launch(l, device, launch, &key);
+        return;
+    }
+    sort_contexts(l->contexts.items, l->contexts.count, NULL);
+    vec_each (context, &l->contexts) {
+        if (context != l->contexts.items && context[-1].id == context->id)
+            continue;
+        key.context = context->id;
+        key.description = context->description;
         add_launch(l, device, launch, &key);
     }
     add_launch(l, device, launch, &shell);
@@ -109,8 +141,14 @@ static void add_track(struct launching *l, struct device *device, const struct t
         if (calls[level] != NONE && (level != SPAN_COMMUNICATION || calls[SPAN_NODE] == NONE))
             launch.call = calls[level];
     }
-    if (calls[SPAN_MODEL] != NONE)
-        key.model = (uint32_t)call_site(profile, &profile->calls.items[calls[SPAN_MODEL]])->item;
+    key.model = captured_model(&l->captured, device->id, &launch);
+    const struct captured_op *captured =
+        traits->is_kernel ? captured_op(&l->captured, device->id, &launch, key.model) : NULL;
+    if (calls[SPAN_MODEL] != NONE) {
+        const struct site *model = call_site(profile, &profile->calls.items[calls[SPAN_MODEL]]);
+        key.model = (uint32_t)model->item;
+        key.is_per_run = model->type == MODEL_TYPE_EXECUTE;
+    }
     const struct site *node =
         calls[SPAN_NODE] == NONE ? NULL : call_site(profile, &profile->calls.items[calls[SPAN_NODE]]);
     if (node && calls[SPAN_COMMUNICATION] != NONE) {
@@ -125,10 +163,15 @@ static void add_track(struct launching *l, struct device *device, const struct t
     if (node && traits->may_compute && is_operator(profile, node)) {
         key.node_item = node->item;
         key.description = thread->levels[SPAN_NODE].descriptions.items[places[SPAN_NODE]];
-        add_node_launches(l, device, launch, key, traits);
+        add_node_launches(l, device, launch, key, traits, calls[SPAN_NODE]);
         return;
     }
     key.role = traits->is_kernel && track->kernel ? ROLE_BARE_KERNEL : ROLE_OTHER;
+    if (captured) {
+        key.role = ROLE_NODE_OP;
+        key.description = captured->description;
+        key.model = captured->model;
+    }
     key.context = traits->is_mixed && !has_serials(device->chip) ? 0 : NONE;
     add_launch(l, device, launch, &key);
 }
@@ -151,6 +194,7 @@ void read_launches(struct host_loading *host)
 {
     struct profile *profile = host->profile;
     struct launching l = {.host = host};
+    read_captured(host, &l.captured);
     int64_t latest = INT64_MIN;
     vec_each (device, &profile->devices)
         vec_reserve(&device->launches, most_records(host->side, &track_kind) / profile->devices.count);
@@ -189,4 +233,6 @@ void read_launches(struct host_loading *host)
     intern_free(&l.work_keys);
     intern_free(&l.type_keys);
     vec_free(&l.traits);
+    vec_free(&l.contexts);
+    free_captured(&l.captured);
 }

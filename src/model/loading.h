@@ -47,6 +47,12 @@ struct tensor_link {
     struct tensor tensors[TENSORS_PER_RECORD];
 };
 
+/* An FFTS+ node runs many operators, each as some of its contexts. These are the ones after its first. */
+struct further_op {
+    uint32_t description;
+    uint32_t next; /* Or NONE. */
+};
+
 /* The state of reading the host's side. */
 struct host_loading {
     struct profile *profile;
@@ -60,6 +66,8 @@ struct host_loading {
     struct intern descriptions;
     struct intern tensor_links;
     struct intern context_lists; /* Arrays of ids. */
+    struct intern further_keys;
+    VEC(struct further_op) further_ops;
 };
 
 /* dictionaries.c. A number without an entry is its own name. */
@@ -84,6 +92,9 @@ void free_spans(struct host_loading *host);
 /* descriptions.c */
 extern const struct record_kind basics_kind;
 void read_descriptions(struct host_loading *host);
+uint32_t first_further_op(const struct host_loading *host, uint32_t call); /* Or NONE. */
+uint32_t link_tensors(struct host_loading *host, uint32_t previous, const struct tensor *tensors,
+                      uint32_t count);
 
 /* works.c: what a launch is, from its track and its node. */
 struct work_key {
@@ -96,10 +107,10 @@ struct work_key {
     bool has_detail, is_aging;
     enum __attribute__((packed)) work_role {
         ROLE_OTHER,
-        ROLE_NODE_OP,    /* It runs the operator of its node span. */
+        ROLE_NODE_OP,    /* It runs the operator of its node span, or one that a captured graph describes. */
         ROLE_BARE_KERNEL /* An operator by its kernel's name alone. */
     } role;
-    bool unused;
+    bool is_per_run; /* Its model launches it anew in each iteration. */
 };
 struct work make_work(struct host_loading *host, const struct work_key *key);
 
@@ -147,7 +158,7 @@ void account_for_host(const struct profile *profile, bool knows_names, struct fi
 /* A graph may be loaded and never run. */
 static inline bool expects_run(const struct work *work)
 {
-    return work->is_op && work->model == NONE;
+    return work->is_op && (work->model == NONE || !work->replayable);
 }
 
 /* block_counts.c: before the join, on one thread. */
@@ -171,11 +182,15 @@ struct subject {
     void (*join_device)(const struct profile *profile, struct device *device, const struct by_stream *tasks);
     /* Last, on one thread. It may add names, and the dictionaries are still there. */
     void (*finish)(struct host_loading *host);
+    /* Later, if tasks were taken away for --model-id or --iteration-id: task i is now places[i], or NONE. */
+    void (*narrow)(const struct profile *profile, struct device *device, const uint32_t *places);
     /* Whether it has anything to report. */
     bool (*has_records)(const struct profile *profile);
     /* Frees what is not in the profile's or a device's arena. */
     void (*release)(struct profile *profile);
 };
+
+void narrow_subjects(const struct profile *profile, struct device *device, const uint32_t *places);
 
 #define DECLARE_SUBJECT(name) extern const struct subject name##_subject;
 SUBJECTS(DECLARE_SUBJECT)

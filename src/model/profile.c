@@ -27,6 +27,8 @@ static void load_host(struct host_loading *host)
     intern_free(&host->descriptions);
     intern_free(&host->tensor_links);
     intern_free(&host->context_lists);
+    intern_free(&host->further_keys);
+    vec_free(&host->further_ops);
 }
 
 static void load_side(void *context, size_t index, unsigned worker)
@@ -65,6 +67,7 @@ static void add_devices(struct profile *profile, struct findings *findings)
                                         .side = side,
                                         .chip = side->chip,
                                         .id = side->device,
+                                        .window = {INT64_MIN, INT64_MAX},
                                         .expanded_ids = is_stated ? expanded : guess_id_encoding(side),
                                         .rated_mhz = fmin(fmax(meta_real(info, "aic_frequency", 0), 0), 1e6),
                                         .cores = {(uint16_t)meta_integer(info, "ai_core_num", 0),
@@ -139,6 +142,11 @@ void profile_load(struct profile *profile, const struct capture *capture, struct
         note_unread(device->side, findings);
     }
     account_for_host(profile, knows_names, findings);
+}
+
+void narrow_subjects(const struct profile *profile, struct device *device, const uint32_t *places)
+{
+    FOR_SUBJECTS(narrow, profile, device, places);
 }
 
 bool has_records(const struct profile *profile)

@@ -5,6 +5,7 @@
 #include "base/intern.h"
 #include "capture/capture.h"
 #include "format/metrics.h"
+#include "model/selection.h"
 #include "model/subjects.h"
 
 typedef uint32_t name;
@@ -29,7 +30,7 @@ struct site {
 struct __attribute__((packed, aligned(4))) call {
     int64_t start, end;
     uint32_t site : 30;
-    uint32_t early : 1;  /* It ended before collection began, and reports leave it out. */
+    uint32_t early : 1;  /* Reports leave it out: it ended before collection began, or was not asked for. */
     uint32_t copies : 1; /* It launched a copy. */
 };
 
@@ -41,8 +42,8 @@ struct tensor_names {
 struct work {
     name runtime_type; /* Such as KERNEL_AIVEC. */
     name kernel;
-    uint32_t model;   /* NONE outside a graph. */
-    uint32_t context; /* NONE for a whole task. */
+    uint32_t model;    /* NONE outside a graph. */
+    uint32_t context;  /* NONE for a whole task. */
     uint32_t transfer; /* What it does for a communication operator, or 0. */
     bool is_kernel;
     bool is_copy;
@@ -155,6 +156,8 @@ struct device {
     uint32_t *block_sum_of; /* For each task an index plus one, or null. */
 
     intervals overlap[OVERLAP_KINDS];
+    struct interval window; /* Of the iterations that were asked for. Else all time. */
+    int64_t shown_from;     /* The timeline starts here, with the first of them. */
     SUBJECTS(DEVICE_SUBJECT_MEMBER)
     struct arena arena;
     struct findings findings; /* Its own, while devices load side by side. */
@@ -166,6 +169,7 @@ struct profile {
     const struct chip *chip; /* Null if none is known. */
     uint32_t pid;
     bool detailed; /* Collected at level 1 or above, with types and shapes. */
+    struct selection selection;
     struct intern strings;
     name sqe_names[64], subtype_names[256];
 
@@ -185,6 +189,12 @@ bool has_records(const struct profile *profile);
 
 /* The rows of op_summary. */
 uint64_t count_operators(const struct profile *profile);
+
+/* Whether something that a device did belongs to the iterations that were asked for. */
+static inline bool in_window(const struct device *device, int64_t start, int64_t end)
+{
+    return start <= device->window.end && end >= device->window.start;
+}
 
 static inline struct text name_text(const struct profile *profile, name id)
 {

@@ -11,3 +11,11 @@ struct selection {
     uint64_t iteration; /* The first, counting from 1; 0 for all. */
     uint64_t count;     /* With an iteration, at least 1. */
 };
+
+struct profile;
+
+/* Takes from a loaded profile the tasks that were not asked for, and sets each device's `window`. Reports
+ * made of tasks follow by themselves, and so does every device's lane of the timeline. Other rows follow
+ * through in_window(), and a subject that keeps indices of tasks through its `narrow`. Returns null, or why
+ * the selection is refused, which the caller frees. */
+char *narrow_profile(struct profile *profile, struct selection selection);

@@ -141,6 +141,20 @@ static void pair_parts(const struct profile *profile, struct device *device)
     parts->count = paired;
 }
 
+static void narrow(const struct profile *profile, struct device *device, const uint32_t *places)
+{
+    (void)profile;
+    if (!device->serials)
+        return;
+    size_t kept = 0;
+    vec_each (blocks, &device->serials->blocks) {
+        blocks->task = places[blocks->task];
+        if (blocks->task != NONE)
+            device->serials->blocks.items[kept++] = *blocks;
+    }
+    device->serials->blocks.count = kept;
+}
+
 static void release(struct profile *profile)
 {
     vec_each (device, &profile->devices) {
@@ -154,4 +168,4 @@ static void release(struct profile *profile)
     }
 }
 
-const struct subject serials_subject = {.read_device = pair_parts, .release = release};
+const struct subject serials_subject = {.read_device = pair_parts, .narrow = narrow, .release = release};

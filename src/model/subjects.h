@@ -7,6 +7,8 @@
 #define SUBJECTS(X) \
     X(core_clock) \
     X(task_states) \
+    X(graphs) \
+    X(steps) \
     X(serials) \
     X(fabric) \
     X(core_samples) \

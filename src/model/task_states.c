@@ -54,33 +54,48 @@ static void add_run(const struct task_states_of_device *own, const struct task *
     durations_add(&total->running, one_duration(task->end - task->start));
 }
 
+static void total_runs(const struct device *device)
+{
+    struct task_states_of_device *own = device->task_states;
+    struct intern keys = {0};
+    own->totals.count = 0;
+    vec_each (task, &device->tasks) {
+        uint32_t key[] = {task->launch, task->stream, task->id}, at = intern(&keys, key, sizeof key);
+        if (at == own->totals.count)
+            vec_push(&own->totals, {.first = task});
+        add_run(own, task, &own->totals.items[at]);
+    }
+    intern_free(&keys);
+    sort_totals(own->totals.items, own->totals.count, NULL);
+}
+
 static void finish(struct host_loading *host)
 {
     vec_each (device, &host->profile->devices) {
-        struct task_states_of_device *own = device->task_states;
-        if (!own)
+        if (!device->task_states)
             continue;
-        sort_states(own->states.items, own->states.count, NULL);
-        struct intern keys = {0};
-        vec_each (task, &device->tasks) {
-            uint32_t key[] = {task->launch, task->stream, task->id}, at = intern(&keys, key, sizeof key);
-            if (at == own->totals.count)
-                vec_push(&own->totals, {.first = task});
-            add_run(own, task, &own->totals.items[at]);
-        }
-        intern_free(&keys);
-        vec_free(&own->states);
-        sort_totals(own->totals.items, own->totals.count, NULL);
+        sort_states(device->task_states->states.items, device->task_states->states.count, NULL);
+        total_runs(device);
     }
+}
+
+static void narrow(const struct profile *profile, struct device *device, const uint32_t *places)
+{
+    (void)profile;
+    (void)places;
+    if (device->task_states)
+        total_runs(device);
 }
 
 static void release(struct profile *profile)
 {
     vec_each (device, &profile->devices) {
-        if (device->task_states)
+        if (device->task_states) {
+            vec_free(&device->task_states->states);
             vec_free(&device->task_states->totals);
+        }
         free(device->task_states);
     }
 }
 
-const struct subject task_states_subject = {.finish = finish, .release = release};
+const struct subject task_states_subject = {.finish = finish, .narrow = narrow, .release = release};

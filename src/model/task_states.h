@@ -19,7 +19,7 @@ struct task_state {
 };
 
 struct task_states_of_device {
-    VEC(struct task_state) states; /* While loading. */
+    VEC(struct task_state) states;
     VEC(struct task_total) totals; /* The longest first. */
 };
 

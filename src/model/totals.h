@@ -23,13 +23,13 @@ static inline struct durations one_duration(int64_t ns)
 }
 
 struct op_total {
-    name key[2];
+    name key[3];
     struct durations durations;
 };
 typedef VEC(struct op_total) op_totals;
 
-/* Sets the two names that a work is grouped by, or returns false to leave it out. */
-typedef bool op_key_fn(const struct profile *profile, const struct work *work, name key[2]);
+/* Sets up to three names that a work is grouped by, or returns false to leave it out. */
+typedef bool op_key_fn(const struct profile *profile, const struct work *work, name key[3]);
 
 /* Over one device, or with null over all. The longest total comes first. */
 op_totals total_ops(const struct profile *profile, const struct device *only, op_key_fn *key_of);

@@ -22,7 +22,8 @@ static void add_flip(struct device *device, const struct ts_record *record, int6
              {time, ids.stream, ids.task, record->flip.number, record->flip.number == FLIP_STREAM_DESTROYED});
 }
 
-static struct step_point step_point(const struct device *device, const struct ts_record *record, int64_t time)
+static struct step_point step_point(const struct device *device, const struct ts_record *record, int64_t time,
+                                    uint32_t gaps)
 {
     if (has_serials(device->chip))
         return (struct step_point){time,
@@ -30,10 +31,11 @@ static struct step_point step_point(const struct device *device, const struct ts
                                    record->step.model,
                                    record->wide_step.task,
                                    record->wide_step.stream,
-                                   record->wide_step.point};
+                                   record->wide_step.point,
+                                   gaps};
     uint16_t stream = record->step.stream & (device->expanded_ids ? 0x7FFF : 0x7FF);
-    return (struct step_point){time,   record->step.index, record->step.model, record->step.task,
-                               stream, record->step.point};
+    return (struct step_point){
+        time, record->step.index, record->step.model, record->step.task, stream, record->step.point, gaps};
 }
 
 bool add_ts_record(struct device *device, const struct ts_record *record)
@@ -46,7 +48,8 @@ bool add_ts_record(struct device *device, const struct ts_record *record)
     else if (record->tag == TS_FLIP)
         add_flip(device, record, time);
     else
-        vec_push(&device->ts_track->points, step_point(device, record, time));
+        vec_push(&device->ts_track->points,
+                 step_point(device, record, time, device->ts_track->gap_times.count));
     return true;
 }
 
@@ -97,15 +100,19 @@ static void finish(struct host_loading *host)
     }
 }
 
+void free_ts_track(struct device *device)
+{
+    for (size_t tag = 0; tag < COUNT_OF(device->ts_track->by_tag); tag++)
+        vec_free(&device->ts_track->by_tag[tag]);
+    vec_free(&device->ts_track->points);
+    vec_free(&device->ts_track->gap_times);
+    free(device->ts_track);
+}
+
 static void release(struct profile *profile)
 {
-    vec_each (device, &profile->devices) {
-        if (device->ts_track) {
-            vec_free(&device->ts_track->points);
-            vec_free(&device->ts_track->gap_times);
-        }
-        free(device->ts_track);
-    }
+    vec_each (device, &profile->devices)
+        free_ts_track(device);
 }
 
 const struct subject ts_track_subject = {.finish = finish, .release = release};

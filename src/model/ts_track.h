@@ -11,6 +11,7 @@ struct step_point {
     uint32_t task;
     uint16_t stream;
     uint16_t point; /* enum step_tag */
+    uint32_t gaps;  /* How often records are missing before it. */
 };
 typedef VEC(struct step_point) step_points;
 typedef VEC(struct ts_record) ts_records;
@@ -24,6 +25,7 @@ struct ts_track_of_device {
 
 /* Fills device->ts_track and the device's flips. */
 void read_ts_track(struct device *device);
+void free_ts_track(struct device *device);
 
 /* For the 310's dialect, which reads ts_track itself. False for a record with an impossible time. */
 bool add_ts_record(struct device *device, const struct ts_record *record);

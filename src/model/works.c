@@ -142,7 +142,7 @@ struct work make_work(struct host_loading *host, const struct work_key *key)
         .context = key->context,
         .transfer = key->transfer,
         .attributes = NAME_EMPTY,
-        .replayable = key->model != NONE || !key->is_aging,
+        .replayable = !key->is_aging || (key->model != NONE && !key->is_per_run),
         .is_op = key->role != ROLE_OTHER,
         .is_listed = key->role != ROLE_OTHER,
     };

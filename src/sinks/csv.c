@@ -14,7 +14,7 @@ void emit_csv_row(struct row *row)
     struct chunk_text *chunk = (struct chunk_text *)row;
     vec_reserve(&chunk->text, row->count * (NUMBER_ROOM + 2));
     char *out = chunk->text.items + chunk->text.count;
-    for (const struct cell *cell = row->cells, *end = cell + row->count; cell < end; cell++) {
+    for (const struct cell *cell = row_cells(row), *end = cell + row->count; cell < end; cell++) {
         switch (cell->kind) {
         case CELL_NONE:
             out = mempcpy(out, "N/A", 3);

@@ -75,7 +75,7 @@ void emit_json_event(struct event *event)
     struct chunk_text *chunk = (struct chunk_text *)event;
     const struct plain_strings *strings = chunk->strings;
     size_t room =
-        8 * NUMBER_ROOM + event->prefix.size + event->category.size + cell_room(strings, &event->name);
+        10 * NUMBER_ROOM + event->prefix.size + 2 * event->category.size + cell_room(strings, &event->name);
     for (size_t i = 0; i < event->arg_count; i++)
         room += event->args[i].key.size + cell_room(strings, &event->args[i].value);
     vec_reserve(&chunk->text, room);
@@ -93,7 +93,13 @@ void emit_json_event(struct event *event)
     out[-2] = (char)event->phase;
     if (event->category.size)
         out = PUT(mempcpy(PUT(out, ",\"cat\":\""), event->category.data, event->category.size), "\"");
-    if (event->phase == PHASE_FLOW_START || event->phase == PHASE_FLOW_END)
+    bool is_chain =
+        event->phase == PHASE_CHAIN_STEP || (event->phase == PHASE_FLOW_START && event->arg_count);
+    if (is_chain) {
+        out = mempcpy(PUT(out, ",\"id\":\""), event->category.data, event->category.size);
+        out = PUT(put_signed(PUT(put_unsigned(PUT(out, " "), event->pid), "_"), event->tid), "\"");
+    }
+    if (!is_chain && (event->phase == PHASE_FLOW_START || event->phase == PHASE_FLOW_END))
         out = PUT(put_unsigned(PUT(out, ",\"id\":\""), event->flow), "\"");
     else
         out = put_args(out, strings, event);
@@ -109,12 +115,12 @@ void emit_json_row(struct row *row)
     struct text columns = text_of(chunk->columns);
     size_t room = text_room(columns.size);
     for (size_t i = 0; i < row->count; i++)
-        room += cell_room(chunk->strings, &row->cells[i]);
+        room += cell_room(chunk->strings, &row_cells(row)[i]);
     vec_reserve(&chunk->text, room);
     char *out = PUT(chunk->text.items + chunk->text.count, ",{");
     for (size_t i = 0; i < row->count; i++) {
         out = put_json_text(PUT(out, "\""), text_cut(&columns, ','));
-        out = PUT(put_value(PUT(out, "\":"), chunk->strings, &row->cells[i]), ",");
+        out = PUT(put_value(PUT(out, "\":"), chunk->strings, &row_cells(row)[i]), ",");
     }
     out[-1] = '}';
     chunk->text.count = out - chunk->text.items;

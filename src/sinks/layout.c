@@ -125,8 +125,9 @@ static void plan_timelines(struct planning *p)
                                                {"npu_mem", "npu_mem"}};
     plan(p, "msprof", NULL, 0);
     plan(p, "msprof_tx", NULL, topic_bit("msproftx") | topic_bit("device_tx"));
-    for (size_t i = 0; p->side && i < COUNT_OF(own_files); i++)
-        plan(p, own_files[i][0], NULL, topic_bit(own_files[i][1]));
+    for (size_t i = 0; i < COUNT_OF(own_files); i++)
+        if (p->side || strcmp(own_files[i][0], "step_trace") == 0)
+            plan(p, own_files[i][0], NULL, topic_bit(own_files[i][1]));
 }
 
 static void plan_reports(struct planning *p)

@@ -25,7 +25,7 @@ void print_line(FILE *stream, const char *format, ...)
     free(line);
 }
 
-static bool by_type_or_name(const struct profile *profile, const struct work *work, name key[2])
+static bool by_type_or_name(const struct profile *profile, const struct work *work, name key[3])
 {
     (void)profile;
     key[0] = work->op_type != NAME_NA ? work->op_type : work->op_name;

@@ -97,6 +97,7 @@ static void format_chunk(const struct text_files *text, const struct chunk *chun
         buffer->row.emit = plan->kind == TEXT_CSV ? emit_csv_row : emit_json_row;
         buffer->columns = plan->table->columns;
         buffer->row.count = 0;
+        buffer->row.wide = NULL;
         chunk->part->rows(&range, &buffer->row);
     } else {
         buffer->event.emit = emit_json_event;

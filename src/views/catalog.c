@@ -1,3 +1,4 @@
+#include "views/narrowing.h"
 #include "views/views.h"
 
 void catalog_build(struct catalog *catalog, const struct profile *profile)
@@ -7,6 +8,7 @@ void catalog_build(struct catalog *catalog, const struct profile *profile)
     catalog->topic = NULL; \
     view_##name(catalog);
     VIEWS(BUILD_VIEW)
+    narrow_timeline(catalog);
 }
 
 static struct table *add_table(struct catalog *catalog, tables *list, const char *title, const char *columns)

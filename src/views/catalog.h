@@ -17,8 +17,24 @@ enum { MAX_CELLS = 96, MAX_ARGS = 24 };
 struct row {
     void (*emit)(struct row *row);
     size_t count;
+    const struct cell *wide; /* If set, these stand for `cells`. */
     struct cell cells[MAX_CELLS];
 };
+
+static inline const struct cell *row_cells(const struct row *row)
+{
+    return row->wide ? row->wide : row->cells;
+}
+
+/* A whole row of a report, which may have more than MAX_CELLS. */
+static inline void row_emit_wide(struct row *row, const struct cell *cells, size_t count)
+{
+    row->wide = cells;
+    row->count = count;
+    row->emit(row);
+    row->wide = NULL;
+    row->count = 0;
+}
 
 static inline void row_add(struct row *row, struct cell cell)
 {
@@ -46,6 +62,7 @@ enum phase {
     PHASE_SPAN = 'X',
     PHASE_COUNTER = 'C',
     PHASE_FLOW_START = 's',
+    PHASE_CHAIN_STEP = 't', /* With the flow starts that have arguments, one chain for each thread. */
     PHASE_FLOW_END = 'f'
 };
 

@@ -5,12 +5,15 @@
 #include "format/host_records.h"
 #include "model/communication.h"
 #include "model/counters.h"
+#include "model/graphs.h"
+#include "model/steps.h"
+#include "views/narrowing.h"
 #include "views/task_metrics.h"
 #include "views/views.h"
 
 /* The gaps are for the two columns of chips whose tasks have contexts. */
 #define COLUMNS(mix_blocks, context) \
-    "Device_id,Model ID,Task ID,Stream ID,Op Name,OP Type,OP State,Task Type,Task Start Time(us)," \
+    "Op Name,OP Type,OP State,Task Type,Task Start Time(us)," \
     "Task Duration(us),Task Wait Time(us),Block Num" mix_blocks ",HF32 Eligible,Input Shapes," \
     "Input Data Types,Input Formats,Output Shapes,Output Data Types,Output Formats" context
 
@@ -22,7 +25,7 @@ static bool has_contexts(const struct profile *profile)
 /* The metrics' columns, and the two that derive from them. */
 struct layout {
     struct metric_columns metrics;
-    bool has_memory_bound, has_cube_utilization;
+    bool names_models, has_memory_bound, has_cube_utilization;
     int mte2_ratio, mac_ratio, vec_ratio;
     size_t width;
 };
@@ -44,8 +47,12 @@ static const char *plan(struct catalog *catalog, struct layout *layout)
     layout->mac_ratio = find_ratio(metrics, "mac");
     layout->vec_ratio = find_ratio(metrics, "vec");
     layout->has_memory_bound = layout->mte2_ratio >= 0 && layout->mac_ratio >= 0 && layout->vec_ratio >= 0;
-    const char *columns =
-        !has_contexts(catalog->profile) ? COLUMNS("", "") : COLUMNS(",Mix Block Num", ",Context ID");
+    layout->names_models = names_models(catalog->profile);
+    const char *columns = arena_text(
+        &catalog->arena, "Device_id,%s,%s",
+        layout->names_models ? "Model Name,Model ID,Task ID,Stream ID,Infer ID"
+                             : "Model ID,Task ID,Stream ID",
+        !has_contexts(catalog->profile) ? COLUMNS("", "") : COLUMNS(",Mix Block Num", ",Context ID"));
     for (size_t i = 0; i < metrics->count; i++) {
         columns = arena_text(&catalog->arena, "%s,%s", columns, metrics->items[i].title);
         layout->has_cube_utilization |= text_ends(text_of(metrics->items[i].title), "mac_ratio");
@@ -109,7 +116,8 @@ static struct walk begin_walk(const struct range *range)
 {
     const struct communication_of_device *found = range->device->communication;
     const struct task *task = &range->device->tasks.items[range->from];
-    struct walk walk = {range->from ? ops_before(found->ops.items, found->ops.count, task->start) : 0, INT64_MAX};
+    struct walk walk = {range->from ? ops_before(found->ops.items, found->ops.count, task->start) : 0,
+                        INT64_MAX};
     struct interval last = {INT64_MIN, INT64_MAX};
     for (size_t i = walk.next_op; i-- && last.start == INT64_MIN;)
         last = found->ops.items[i].is_fused ? last : found->ops.items[i].time;
@@ -118,6 +126,23 @@ static struct walk begin_walk(const struct range *range)
         if (task_work(range->profile, range->device, task)->is_listed)
             return (struct walk){walk.next_op, task->end};
     return walk;
+}
+
+/* The cells in front of Op Name. */
+static void add_identity(const struct range *range, uint32_t model, int64_t start, struct cell task,
+                         struct cell stream, struct row *row)
+{
+    const struct layout *layout = range->data;
+    row_add(row, cell_integer(range->device->id));
+    if (layout->names_models)
+        row_add(row, cell_name(model_name(range->profile, model)));
+    row_add(row, cell_integer(model));
+    row_add(row, task);
+    row_add(row, stream);
+    if (layout->names_models) {
+        const struct iteration *iteration = iteration_at(range->device, model, start);
+        row_add(row, iteration ? cell_integer(iteration->number) : cell_none());
+    }
 }
 
 static void add_times(struct row *row, struct walk *walk, int64_t start, int64_t end)
@@ -131,14 +156,12 @@ static void add_times(struct row *row, struct walk *walk, int64_t start, int64_t
 static void emit_ops_before(const struct range *range, struct walk *walk, int64_t time, struct row *row)
 {
     const struct communication_of_device *found = range->device->communication;
-    for (; walk->next_op < found->ops.count && found->ops.items[walk->next_op].time.start < time; walk->next_op++) {
+    for (; walk->next_op < found->ops.count && found->ops.items[walk->next_op].time.start < time;
+         walk->next_op++) {
         const struct communication_op *op = &found->ops.items[walk->next_op];
         if (op->is_fused)
             continue;
-        row_add(row, cell_integer(range->device->id));
-        row_add(row, cell_integer(op->model));
-        row_add(row, cell_none());
-        row_add(row, cell_none());
+        add_identity(range, op->model, op->time.start, cell_none(), cell_none(), row);
         row_add(row, cell_name(op->title));
         row_add(row, cell_name(op->what.type));
         row_add(row, cell_none());
@@ -161,10 +184,8 @@ static void rows(const struct range *range, struct row *row)
         if (!work->is_listed)
             continue;
         emit_ops_before(range, &walk, task->start, row);
-        row_add(row, cell_integer(device->id));
-        row_add(row, cell_integer(work->model));
-        row_add(row, cell_integer(task->id));
-        row_add(row, cell_integer(task->stream));
+        add_identity(range, work->model, task->start, cell_integer(task->id), cell_integer(task->stream),
+                     row);
         row_add(row, cell_name(work->op_name));
         row_add(row, cell_name(work->op_type));
         row_add(row, cell_name(work->state));
@@ -184,7 +205,8 @@ static void rows(const struct range *range, struct row *row)
         add_metrics(range, task, &cache, row);
         row_end(row);
     }
-    emit_ops_before(range, &walk, range->to < device->tasks.count ? device->tasks.items[range->to].start : INT64_MAX, row);
+    emit_ops_before(range, &walk,
+                    range->to < device->tasks.count ? device->tasks.items[range->to].start : INT64_MAX, row);
     record_cache_close(&cache);
 }
 

@@ -1,7 +1,8 @@
 /* Every task that a device ran: task_time, the Ascend Hardware lane, TASK and COMPUTE_TASK_INFO. */
 #include "format/host_records.h"
-#include "views/copies.h"
 #include "model/communication.h"
+#include "model/graphs.h"
+#include "views/copies.h"
 #include "views/timeline.h"
 #include "views/views.h"
 
@@ -67,7 +68,7 @@ static void stream_events(const struct range *range, struct event *event)
     vec_each (task, &range->device->tasks)
         if (task->stream != last) {
             last = task->stream;
-            intern(&streams, &last, sizeof last);
+            intern(&streams, &(uint32_t){logical_stream(range->profile, task->stream)}, sizeof(uint32_t));
         }
     emit_lane(event, range->profile, &task_lane, range->device);
     emit_numbered_threads(event, lane_pid(range->profile, &task_lane, range->device), "Stream", &streams);
@@ -92,7 +93,7 @@ static void emit_arrow(const struct range *range, const struct task *task, const
                !(site && site->reaches_device && site->level != LEVEL_NODE)) {
         return;
     }
-    emit_flow(event, PHASE_FLOW_END, pid, task->stream, task->start, flow);
+    emit_flow(event, PHASE_FLOW_END, pid, logical_stream(profile, task->stream), task->start, flow);
 }
 
 static void task_events(const struct range *range, struct event *event)
@@ -103,7 +104,7 @@ static void task_events(const struct range *range, struct event *event)
         if (task->has_contexts)
             continue;
         const struct work *work = task_work(profile, range->device, task);
-        span_begin(event, pid, task->stream,
+        span_begin(event, pid, logical_stream(profile, task->stream),
                    cell_name(work->is_op ? work->op_name : runtime_type(profile, task, work)), task->start,
                    task->end);
         event_arg(event, "Model Id", cell_integer(work->model));

@@ -10,6 +10,8 @@
     X(task_metrics) \
     X(task_states) \
     X(tasks) \
+    X(step_trace) \
+    X(fusion_op) \
     X(api_calls) \
     X(api_statistic) \
     X(communication) \
@@ -41,9 +43,10 @@
 VIEWS(DECLARE_VIEW)
 #undef DECLARE_VIEW
 
+/* Only the vendor's older exporter narrows a capture, whatever the chip. */
 static inline bool is_older_style(const struct profile *profile)
 {
-    return profile->chip && profile->chip->style == STYLE_OLDER;
+    return profile->selection.iteration || (profile->chip && profile->chip->style == STYLE_OLDER);
 }
 
 /* The vendor's older exporter also draws the timeline of every capture with sampled cores. */

@@ -77,6 +77,19 @@ ACL_FUNC_VISIBILITY aclError aclrtMemset(void *to, size_t capacity, int32_t valu
 ACL_FUNC_VISIBILITY aclError aclrtMemsetAsync(void *to, size_t capacity, int32_t value, size_t size,
                                               aclrtStream stream);
 
+typedef void *aclmdlRI;
+typedef enum {
+    ACL_MODEL_RI_CAPTURE_MODE_GLOBAL,
+    ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL,
+    ACL_MODEL_RI_CAPTURE_MODE_RELAXED,
+} aclmdlRICaptureMode;
+
+/* Here a graph holds the tasks of one stream. */
+ACL_FUNC_VISIBILITY aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode);
+ACL_FUNC_VISIBILITY aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI *graph);
+ACL_FUNC_VISIBILITY aclError aclmdlRIExecuteAsync(aclmdlRI graph, aclrtStream stream);
+ACL_FUNC_VISIBILITY aclError aclmdlRIDestroy(aclmdlRI graph);
+
 typedef void *aclrtBinHandle;
 typedef void *aclrtFuncHandle;
 typedef struct aclrtBinaryLoadOptions aclrtBinaryLoadOptions;
