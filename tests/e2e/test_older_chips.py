@@ -180,6 +180,13 @@ def test_a_real_910s_log_is_read_whole(export, shared, prof):
     assert {row["kernel_type"] for row in rows} == {"Other"}
     assert [loss["records"] for loss in result.losses("hwts")] == [len(data) // 64 - 2 * len(rows)]
 
+    # The job's step points are in a format that is no longer written, but on the same streams and clock.
+    [path] = path.parent.glob("training_trace.*.xz")
+    points = list(iter_unpack("<10xHQ", lzma.decompress(path.read_bytes())))
+    assert {stream for stream, _ in points} <= {int(row["stream_id"]) for row in rows}
+    first_point = capture.clocks[0].epoch + 10 * (points[0][1] - capture.clocks[0].count)
+    assert ns(rows[0]["task_start(us)"]) < first_point < ns(rows[-1]["task_stop(us)"])
+
 
 CASES = {
     **{f"{chip}-{group}": lambda c=chip, g=group: model(capture_of(c, metrics=g)) for chip, group in GROUPS},

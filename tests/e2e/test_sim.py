@@ -143,7 +143,7 @@ def test_the_vendors_parser_finds_what_ran(build, kernels_of, vendor_export, tmp
 def test_an_unknown_chip_is_named(build):
     result = run([build / "examples/transformer"], CAIRN_SIM_CHIP="h100")
     assert result.returncode == 1
-    assert "CAIRN_SIM_CHIP=h100 is not one of: a2 310b" in result.stderr
+    assert "CAIRN_SIM_CHIP=h100 is not one of: a2 a3 950 310b 310 310p 910" in result.stderr
 
 
 @pytest.mark.parametrize("arguments", [["--steps", "x"], ["--steps=-1"], ["--steps"], ["--what"], ["3"]])
