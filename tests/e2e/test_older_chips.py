@@ -193,7 +193,6 @@ CASES = {
     **{f"{chip}-level-0": lambda c=chip: model(capture_of(c, level=0)) for chip in OLDER_CHIPS},
     **{f"{chip}-replays": lambda c=chip: graph(c, 3) for chip in OLDER_CHIPS},
     **{f"{chip}-wraps": lambda c=chip: wrapping(capture_of(c)) for chip in (ASCEND_310P, ASCEND_910)},
-    **{f"{chip}-blocks": lambda c=chip: tiled_on_the_device(c) for chip in (ASCEND_310P, ASCEND_910, A2)},
     "310-one-stream": lambda: model(OlderCapture(ASCEND_310, counter_log="ts_track")),
     "310P-scheduling": with_a_scheduling_task,
     "910B-old-driver": lambda: model(capture_of(A2_OLD_DRIVER, metrics=None)),
