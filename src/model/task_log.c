@@ -2,6 +2,7 @@
 #include "base/sort.h"
 #include "model/dialect.h"
 #include "model/loading.h"
+#include "model/samplers.h"
 
 DEFINE_SORT(sort_tasks, struct task, a->start < b->start)
 DEFINE_SORT(sort_ends, struct task_end, a->time < b->time)
@@ -162,6 +163,9 @@ static void read_one_stream(struct task_log *log, const struct dialect *dialect)
             return;
         struct log_entry entry;
         dialect->decode_log(device, record, &entry);
+        if (entry.what == LOG_UNKNOWN && dialect->log.size == sizeof(struct soc_record) &&
+            keep_soc_sample(log->device, record))
+            continue;
         if (entry.what == LOG_IGNORED && dialect->keep_ignored)
             dialect->keep_ignored(device, record);
         log_add(log, &entry);

@@ -10,8 +10,7 @@ static bool has_memory_use(const struct device *device)
 
 static bool has_core_samples(const struct device *device)
 {
-    return strcmp(meta_text(device->side->sample, "ai_core_profiling_mode"), "sample-based") == 0 &&
-           (side_bytes(device->side, "aicore.data") || side_bytes(device->side, "ffts_profile.data"));
+    return device->core_samples != NULL;
 }
 
 static bool has_chip_links(const struct device *device)
@@ -49,5 +48,16 @@ uint32_t counted_lanes_before(const struct lane *lane, const struct device *devi
     uint32_t count = 0;
     for (size_t i = 0; i < COUNT_OF(order) && strcmp(order[i].title, lane->title) != 0; i++)
         count += order[i].is_drawn ? order[i].is_drawn(device) : sampled(device, order[i].kind)->count > 0;
+    return count;
+}
+
+uint32_t counted_lanes_of_earlier_devices(const struct profile *profile, const struct device *device)
+{
+    uint32_t count = 0;
+    for (const struct device *earlier = profile->devices.items; earlier < device; earlier++) {
+        bool has_overlap =
+            earlier->overlap[OVERLAP_COMPUTING].count || earlier->overlap[OVERLAP_COMMUNICATION].count;
+        count += counted_lanes_before(&(struct lane){.title = ""}, earlier) + has_overlap;
+    }
     return count;
 }

@@ -11,13 +11,14 @@ struct die_lane {
     size_t count;
     const char *titles[QOS_FLOWS];
     uint8_t decimals;
+    const char *dieless; /* The argument of a sample that names no die. */
 };
 
 static const char *const plain_dies[DIES] = {"die 0", "die 1", "die 2", "die 3"};
 
 static const char *die_name(const struct die_lane *lane, uint32_t die)
 {
-    return die == NONE ? "value" : die < DIES ? lane->dies[die] : "other die";
+    return die == NONE ? lane->dieless : die < DIES ? lane->dies[die] : "other die";
 }
 
 /* The samples of one time share an event, which the first of them emits. */
@@ -71,7 +72,9 @@ static void view_qos(struct catalog *catalog)
         catalog, "QOS",
         "deviceId INTEGER,eventName INTEGER,bandwidth NUMERIC,timestampNs NUMERIC,dieId NUMERIC");
     vec_each (device, &catalog->profile->devices) {
-        struct die_lane flows = {&lane, shown(catalog, device, SAMPLED_QOS), .dies = plain_dies};
+        struct die_lane flows = {&lane, shown(catalog, device, SAMPLED_QOS), .dies = plain_dies,
+                                 .dieless =
+                                     has_older_timeline(catalog->profile) ? "bandwidth(MB/s)" : "value"};
         for (struct text rest = text_of(meta_text(device->side->sample, "qosEvents"));
              rest.size && flows.count < QOS_FLOWS;) {
             struct text flow = text_cut(&rest, ',');
@@ -111,7 +114,7 @@ static void view_sio(struct catalog *catalog)
             device->chip->dialect == DIALECT_WIDE_STARS ? wide_dies : plain_dies,
             series->width,
             {"req_rx", "rsp_rx", "snp_rx", "dat_rx", "req_tx", "rsp_tx", "snp_tx", "dat_tx"},
-            3};
+            .decimals = 3};
         add_die_lane(catalog, device, channels, table, sio_rows);
     }
 }

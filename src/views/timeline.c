@@ -40,8 +40,10 @@ void emit_lane(struct event *event, const struct profile *profile, const struct 
     uint32_t pid = lane_pid(profile, lane, device);
     emit_metadata(event, pid, 0, "process_name", "name", cell_text(lane->title));
     emit_metadata(event, pid, 0, "process_labels", "labels", cell_text(label));
-    emit_metadata(event, pid, 0, "process_sort_index", "sort_index",
-                  cell_integer(lane_number(profile, lane, device)));
+    uint32_t order = lane_number(profile, lane, device);
+    if (has_older_timeline(profile) && device && lane->number[STYLE_OLDER] == COUNTED)
+        order += counted_lanes_of_earlier_devices(profile, device);
+    emit_metadata(event, pid, 0, "process_sort_index", "sort_index", cell_integer(order));
 }
 
 void emit_thread(struct event *event, uint32_t pid, int64_t tid, struct cell title, int64_t order)

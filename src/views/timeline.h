@@ -13,6 +13,7 @@ struct lane {
 };
 
 uint32_t counted_lanes_before(const struct lane *lane, const struct device *device);
+uint32_t counted_lanes_of_earlier_devices(const struct profile *profile, const struct device *device);
 
 /* `device` is null for the host. */
 uint32_t lane_pid(const struct profile *profile, const struct lane *lane, const struct device *device);
