@@ -118,15 +118,39 @@ static void add_logged_clock(struct catalog *catalog, const struct device *devic
     add_events(catalog, point_events, count, device, points);
 }
 
+enum { COMPUTING_DIES = 2 };
+
+/* The older style gives each die a thread. */
+static void die_events(const struct range *range, struct event *event)
+{
+    bool is_older = has_older_timeline(range->profile);
+    uint32_t pid = lane_pid(range->profile, &clock_lane, range->device);
+    if (is_older && !range->from) {
+        event_begin(event, PHASE_METADATA, pid, 1, cell_text("process_name"));
+        event_arg(event, "name", cell_text(clock_lane.title));
+        event_end(event);
+    }
+    series_each_of (sample, &range->device->core_clock->dies, range->from, range->to) {
+        if (sample->key >= COMPUTING_DIES)
+            continue;
+        counter_begin(event, pid, cell_integer(sample->key), sample->time);
+        event->prefix = text_of("AI Core Freq Die ");
+        event->tid = is_older ? sample->key : 0;
+        event_arg(event, is_older ? "value" : "MHz", cell_integer((int64_t)sample->values[0]));
+        event_end(event);
+    }
+}
+
 static void add_die_clocks(struct catalog *catalog, const struct device *device, struct table *table)
 {
-    static const struct counter counters[] = {{"AI Core Freq Die #", {{.key = "MHz"}}}, {0}};
     static const struct column columns[] = {
         {.kind = COLUMN_DEVICE}, {.kind = COLUMN_TIME}, {.kind = COLUMN_VALUE}, {.kind = COLUMN_KEY}, {0}};
     const struct series *dies = &device->core_clock->dies;
     add_sample_rows(catalog, table, device, dies, columns);
-    for (int copy = 0; copy < 2; copy++) /* As above. */
-        add_counter_lane(catalog, &clock_lane, device, dies, counters);
+    for (int copies = has_older_timeline(catalog->profile) ? 1 : 2; dies->count && copies--;) { /* As above. */
+        add_lane(catalog, &clock_lane, device);
+        add_events(catalog, die_events, dies->count, device, NULL);
+    }
 }
 
 static void add_voltages(struct catalog *catalog, const struct device *device)

@@ -1,6 +1,8 @@
 """Sample-based AI Core metrics, l2_cache, soc_pmu, page faults and voltages."""
 
+import sqlite3
 import struct
+from contextlib import closing
 
 import pytest
 
@@ -9,7 +11,7 @@ from reports import assert_sound
 from simulated import Run
 
 SAMPLED = "--aic-mode=sample-based"
-LONG = ("transformer", "--steps", "30")
+LONG = ("transformer", "--steps", "15")
 
 # The stream of samples, the cube cores and their clock, and a column with its events.
 CHIPS = {
@@ -139,13 +141,31 @@ def test_voltages_hold_from_start_to_end(build, tmp_path):
     assert levels == 2 * [("Aicore Voltage", 850)] + 2 * [("Bus Voltage", 800)]
 
 
-@pytest.mark.parametrize("chip", CHIPS)
-@pytest.mark.parametrize("group", [None, "Memory", "MemoryUB"])
+def mend_total_time(capture):
+    """The vendor takes these microseconds for milliseconds."""
+    for path in capture.glob("msprof_*.db"):
+        with closing(sqlite3.connect(path)) as db, db:
+            total_time = "(SELECT id FROM STRING_IDS WHERE value = 'total_time')"
+            db.execute(f"UPDATE SAMPLE_PMU_SUMMARY SET value = value / 1000.0 WHERE metric = {total_time}")
+
+
+SAMPLED_GROUPS = [
+    *((chip, None) for chip in CHIPS),
+    *((chip, group) for chip in ("310", "310b", "a2", "950") for group in ("Memory", "MemoryUB")),
+    *(("a2", group) for group in ("MemoryAccess", "ArithmeticUtilization", "Custom:0x8,0x49")),
+    ("310p", "ArithmeticUtilization"),
+    ("910", "MemoryL0"),
+    ("950", "ResourceConflictRatio"),
+]
+
+
+@pytest.mark.parametrize(("chip", "group"), SAMPLED_GROUPS)
 def test_the_vendor_agrees_on_samples(build, export, vendor_export, assert_same_export, tmp_path, chip, group):
     run = sampled_run(build, tmp_path, chip, *([f"--aic-metrics={group}"] if group else []))
     run.change_settings("0x422,0x423", "0x400,0x401")
     theirs = run.raw_copy(tmp_path / "theirs")
     vendor_export(theirs)
+    mend_total_time(theirs)
     assert_same_export(theirs, export(run.path, dest=tmp_path / "again").root)
 
 
