@@ -4,10 +4,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/examples)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 add_executable(transformer transformer.c)
-target_link_libraries(transformer PRIVATE sim_ascendcl sim_nnopbase sim_opapi)
+target_link_libraries(transformer PRIVATE sim_ascendcl sim_nnopbase sim_opapi sim_hccl Threads::Threads)
 
 add_executable(burst burst.c)
-target_link_libraries(burst PRIVATE sim_ascendcl Threads::Threads)
+target_link_libraries(burst PRIVATE sim_ascendcl sim_hccl Threads::Threads)
 
 add_executable(marks marks.c)
 target_link_libraries(marks PRIVATE sim_ascendcl sim_nnopbase sim_opapi sim_msprofiler sim_ms_tools_ext)

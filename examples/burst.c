@@ -4,8 +4,10 @@
 
 #include <acl/acl.h>
 #include <getopt.h>
+#include <hccl/hccl.h>
 #include <limits.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <time.h>
 
 enum { THREAD_LIMIT = 1000 };
@@ -15,13 +17,30 @@ static const char binary_text[] = "tiny vector 200\n";
 static long tasks = 1000000;
 static long threads = 1;
 static long devices = 1;
+static long all_reduces;
 static aclrtFuncHandle kernel;
+static HcclRootInfo root;
 
 struct worker {
     pthread_t thread;
     int32_t device;
     long tasks;
+    bool is_first; /* Of its device. */
 };
+
+static void communicate(int32_t device, aclrtStream stream)
+{
+    enum { ELEMENTS = 256 };
+    HcclComm comm = NULL;
+    void *values = NULL;
+    CHECK(HcclCommInitRootInfo((uint32_t)devices, &root, (uint32_t)device, &comm));
+    CHECK(aclrtMalloc(&values, ELEMENTS * sizeof(float), ACL_MEM_MALLOC_HUGE_FIRST));
+    for (long i = 0; i < all_reduces; i++)
+        CHECK(HcclAllReduce(values, values, ELEMENTS, HCCL_DATA_TYPE_FP32, HCCL_REDUCE_MAX, comm, stream));
+    CHECK(aclrtSynchronizeStream(stream));
+    CHECK(aclrtFree(values));
+    CHECK(HcclCommDestroy(comm));
+}
 
 static void *work(void *argument)
 {
@@ -31,6 +50,8 @@ static void *work(void *argument)
     CHECK(aclrtCreateStream(&stream));
     for (long i = 0; i < worker->tasks; i++)
         CHECK(aclrtLaunchKernel(kernel, 1, NULL, 0, stream));
+    if (all_reduces && worker->is_first)
+        communicate(worker->device, stream);
     CHECK(aclrtSynchronizeStream(stream));
     CHECK(aclrtDestroyStream(stream));
     CHECK(aclrtResetDevice(worker->device));
@@ -50,6 +71,7 @@ static void read_options(int argc, char **argv)
         {"tasks", required_argument, NULL, 'n'},
         {"threads", required_argument, NULL, 't'},
         {"devices", required_argument, NULL, 'd'},
+        {"all-reduces", required_argument, NULL, 'a'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -57,13 +79,15 @@ static void read_options(int argc, char **argv)
     while ((option = getopt_long(argc, argv, "", options, NULL)) != -1 && option != '?' && option != 'h') {
         if (option == 'n')
             tasks = number_option("--tasks", optarg, 0, INT_MAX);
+        else if (option == 'a')
+            all_reduces = number_option("--all-reduces", optarg, 0, INT_MAX);
         else if (option == 't')
             threads = number_option("--threads", optarg, 1, THREAD_LIMIT);
         else
             devices = number_option("--devices", optarg, 1, THREAD_LIMIT);
     }
     if (option != -1 || optind < argc) {
-        (void)fputs("usage: burst [--tasks N] [--threads N] [--devices N]\n",
+        (void)fputs("usage: burst [--tasks N] [--threads N] [--devices N] [--all-reduces N]\n",
                     option == 'h' ? stdout : stderr);
         exit(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
     }
@@ -82,9 +106,12 @@ int main(int argc, char **argv)
     CHECK(aclrtBinaryLoadFromData(binary_text, sizeof binary_text, NULL, &binary));
     CHECK(aclrtBinaryGetFunction(binary, "tiny", &kernel));
 
+    CHECK(HcclGetRootInfo(&root));
+
     double begin = seconds();
     for (long i = 0; i < threads; i++) {
         workers[i].device = (int32_t)(i % devices);
+        workers[i].is_first = i < devices;
         workers[i].tasks = tasks / threads + (i < tasks % threads);
         CHECK(pthread_create(&workers[i].thread, NULL, work, &workers[i]));
     }

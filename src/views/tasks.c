@@ -19,7 +19,7 @@ static name shown_type(const struct profile *profile, const struct task *task, c
 static void time_rows(const struct range *range, struct row *row)
 {
     range_each (task, range, &range->device->tasks) {
-        if (task->has_contexts || task->has_siblings)
+        if (task->has_contexts || (task->has_siblings && task->context))
             continue;
         const struct work *work = task_work(range->profile, range->device, task);
         row_emit(row, cell_integer(range->device->id), cell_name(work->kernel),
@@ -38,7 +38,7 @@ static void task_rows(const struct range *range, struct row *row)
             row, cell_time(task->start), cell_time(task->end), cell_integer(device->id),
             cell_index(task_call(device, task)), cell_unsigned(task_global_id(device, task)),
             cell_integer(range->profile->pid),
-            cell_name(task->launch == NONE ? task_device_type(range->profile, task) : work->runtime_type),
+            cell_name(runtime_type(range->profile, task, work)),
             cell_integer(task_context(task)), cell_integer(task->stream), cell_integer(task->id),
             cell_integer(work->model));
     }
