@@ -16,7 +16,9 @@
 #include <aclnnop/aclnn_softmax.h>
 #include <cairn_sim_model.h>
 #include <getopt.h>
+#include <hccl/hccl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <string.h>
 
 enum {
@@ -28,7 +30,7 @@ enum {
     FEED_FORWARD = 4096,
     VOCABULARY = 32000
 };
-enum { TENSOR_LIMIT = 64, WORKSPACE_SIZE = 256 << 20 };
+enum { DEVICE_LIMIT = 64, TENSOR_LIMIT = 64, WORKSPACE_SIZE = 256 << 20 };
 
 struct tensor {
     aclTensor *view;
@@ -50,6 +52,9 @@ struct queue {
 enum mode { EAGER, STATIC_MODEL, DYNAMIC_MODEL, CAPTURED };
 
 struct model {
+    long steps;
+    int32_t device;
+    HcclComm comm; /* Null on one device. */
     enum mode mode;
     cairn_sim_model *engine;
     aclmdlRI captured;
@@ -92,7 +97,7 @@ static struct tensor new_tensor(struct model *model, aclDataType type, const int
      CHECK(plan.workspace_size > WORKSPACE_SIZE), \
      CHECK(op((queue).workspace, plan.workspace_size, plan.executor, (queue).stream)))
 
-static struct {
+static _Thread_local struct {
     uint64_t workspace_size;
     aclOpExecutor *executor;
 } plan;
@@ -310,11 +315,34 @@ static void run_step(const struct model *model)
     RUN(model->side, aclnnCast, model->logits.view, ACL_FLOAT, model->logits32.view);
     upload_prompt(model);
     hand_over(model->uploaded, &model->side, &model->compute);
+    if (model->comm)
+        CHECK(HcclAllReduce(model->logits32.memory, model->logits32.memory, (uint64_t)BATCH * VOCABULARY,
+                            HCCL_DATA_TYPE_FP32, HCCL_REDUCE_SUM, model->comm, model->side.stream));
     RUN(model->side, aclnnSoftmax, model->logits32.view, -1, model->probabilities.view);
     RUN(model->side, aclnnMultinomial, model->probabilities.view, 1, true, 0, 0, model->tokens.view);
     CHECK(aclrtMemcpyAsync(model->host_tokens, model->tokens.bytes, model->tokens.memory, model->tokens.bytes,
                            ACL_MEMCPY_DEVICE_TO_HOST, model->side.stream));
     CHECK(aclrtSynchronizeEvent(model->scored));
+}
+
+static void *run_model(void *argument)
+{
+    struct model *model = argument;
+    CHECK(aclrtSetDevice(model->device));
+    create_model(model);
+    load_graph(model);
+    upload_prompt(model);
+    hand_over(model->uploaded, &model->side, &model->compute);
+    for (long step = 0; step < model->steps; step++)
+        run_step(model);
+    CHECK(aclrtSynchronizeStream(model->compute.stream));
+    CHECK(aclrtSynchronizeStream(model->side.stream));
+    unload_graph(model);
+    if (model->comm)
+        CHECK(HcclCommDestroy(model->comm));
+    destroy_model(model);
+    CHECK(aclrtResetDevice(model->device));
+    return NULL;
 }
 
 int main(int argc, char **argv)
@@ -323,41 +351,52 @@ int main(int argc, char **argv)
         {"steps", required_argument, NULL, 's'},
         {"device", required_argument, NULL, 'd'},
         {"graph", optional_argument, NULL, 'g'},
+        {"devices", required_argument, NULL, 'n'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    static struct model model;
+    enum mode mode = EAGER;
     long steps = 10;
-    int32_t device = 0;
+    int32_t device = 0, devices = 1;
     int option = 0;
-    while ((option = getopt_long(argc, argv, "", options, NULL)) == 's' || option == 'd' || option == 'g') {
+    while ((option = getopt_long(argc, argv, "", options, NULL)) != -1 && option != '?' && option != 'h') {
         if (option == 's')
             steps = number_option("--steps", optarg, 0, INT_MAX);
+        else if (option == 'n')
+            devices = (int32_t)number_option("--devices", optarg, 1, DEVICE_LIMIT);
         else if (option == 'g')
-            model.mode = graph_option(optarg);
+            mode = graph_option(optarg);
         else
-            device = (int32_t)number_option("--device", optarg, 0, INT_MAX);
+            device = (int32_t)number_option("--device", optarg, 0, INT_MAX - DEVICE_LIMIT);
     }
     if (option != -1 || optind < argc) {
-        (void)fputs("usage: transformer [--steps N] [--device N] [--graph[=static|dynamic|acl]]\n",
+        (void)fputs("usage: transformer [--steps N] [--device N] [--devices N] [--graph[=static|dynamic|acl]]\n",
                     option == 'h' ? stdout : stderr);
         return option == 'h' ? EXIT_SUCCESS : EXIT_USAGE;
     }
 
     CHECK(aclInit(NULL));
-    CHECK(aclrtSetDevice(device));
-    create_model(&model);
-    load_graph(&model);
-    upload_prompt(&model);
-    hand_over(model.uploaded, &model.side, &model.compute);
-    for (long step = 0; step < steps; step++)
-        run_step(&model);
-    CHECK(aclrtSynchronizeStream(model.compute.stream));
-    CHECK(aclrtSynchronizeStream(model.side.stream));
+    static struct model models[DEVICE_LIMIT];
+    pthread_t threads[DEVICE_LIMIT];
+    HcclComm comms[DEVICE_LIMIT] = {0};
+    int32_t ids[DEVICE_LIMIT];
+    for (int32_t i = 0; i < devices; i++) {
+        ids[i] = device + i;
+        CHECK(aclrtSetDevice(ids[i]));
+    }
+    if (devices > 1)
+        CHECK(HcclCommInitAll((uint32_t)devices, ids, comms));
+    for (int32_t i = 0; i < devices; i++) {
+        models[i] = (struct model){.steps = steps, .device = ids[i], .comm = comms[i], .mode = mode};
+        if (i)
+            CHECK(pthread_create(&threads[i], NULL, run_model, &models[i]));
+    }
+    run_model(&models[0]);
+    for (int32_t i = 1; i < devices; i++)
+        CHECK(pthread_join(threads[i], NULL));
     printf("transformer: %ld steps of %d tokens on %s\n", steps, BATCH * SEQUENCE, aclrtGetSocName());
-    unload_graph(&model);
-    destroy_model(&model);
-    CHECK(aclrtResetDevice(device));
+    for (int32_t i = 0; i < devices; i++)
+        CHECK(aclrtResetDevice(ids[i]));
     CHECK(aclFinalize());
     return EXIT_SUCCESS;
 }

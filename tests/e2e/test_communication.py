@@ -244,6 +244,16 @@ def test_the_example_all_reduces(build, tmp_path, chip, devices):
         assert len(analysis(prof, f"communication_device_{rank}")) == steps + 1
 
 
+def test_one_iteration_of_a_graph_on_two_devices(build, export, tmp_path):
+    example = build / "examples/transformer", "--steps=4", "--devices=2", "--graph"
+    assert msprof(build, "--simulate", "--task-time=l1", f"--output={tmp_path}", *example).returncode == 0
+    (prof,) = captures(tmp_path)
+    assert len(operators(Export(prof))) == 8
+    model = next(row["Model ID"] for row in Export(prof).csv("op_summary") if row["OP Type"] == "RmsNorm")
+    result = export(prof, f"--model-id={model}", "--iteration-id=2", dest=tmp_path / "narrow")
+    assert operators(result) == []  # The all-reduce is outside the model.
+
+
 # Where the vendor is wrong: see docs/vendor-differences.md.
 VENDOR_FAULTS = {
     "tasks": ["!*OVERLAP*", "!*Overlap*:X"],
