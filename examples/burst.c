@@ -68,12 +68,9 @@ static double seconds(void)
 static void read_options(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"tasks", required_argument, NULL, 'n'},
-        {"threads", required_argument, NULL, 't'},
-        {"devices", required_argument, NULL, 'd'},
-        {"all-reduces", required_argument, NULL, 'a'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"tasks", required_argument, NULL, 'n'},   {"threads", required_argument, NULL, 't'},
+        {"devices", required_argument, NULL, 'd'}, {"all-reduces", required_argument, NULL, 'a'},
+        {"help", no_argument, NULL, 'h'},          {0},
     };
     int option = 0;
     while ((option = getopt_long(argc, argv, "", options, NULL)) != -1 && option != '?' && option != 'h') {

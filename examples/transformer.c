@@ -348,12 +348,9 @@ static void *run_model(void *argument)
 int main(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"steps", required_argument, NULL, 's'},
-        {"device", required_argument, NULL, 'd'},
-        {"graph", optional_argument, NULL, 'g'},
-        {"devices", required_argument, NULL, 'n'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"steps", required_argument, NULL, 's'}, {"device", required_argument, NULL, 'd'},
+        {"graph", optional_argument, NULL, 'g'}, {"devices", required_argument, NULL, 'n'},
+        {"help", no_argument, NULL, 'h'},        {0},
     };
     enum mode mode = EAGER;
     long steps = 10;
@@ -370,8 +367,9 @@ int main(int argc, char **argv)
             device = (int32_t)number_option("--device", optarg, 0, INT_MAX - DEVICE_LIMIT);
     }
     if (option != -1 || optind < argc) {
-        (void)fputs("usage: transformer [--steps N] [--device N] [--devices N] [--graph[=static|dynamic|acl]]\n",
-                    option == 'h' ? stdout : stderr);
+        (void)fputs(
+            "usage: transformer [--steps N] [--device N] [--devices N] [--graph[=static|dynamic|acl]]\n",
+            option == 'h' ? stdout : stderr);
         return option == 'h' ? EXIT_SUCCESS : EXIT_USAGE;
     }
 

@@ -1,4 +1,5 @@
-/* Each operation as a ring of notifies and copies on the caller's stream, and the records that tell of them. */
+/* Each operation as a ring of notifies and copies on the caller's stream, and the records that tell of them.
+ */
 #include "format/communication_records.h"
 #include "hccl/communicator.h"
 #include "module/module.h"
@@ -44,7 +45,8 @@ static void report_task(const struct run *run, const struct step *step, uint64_t
         return;
     bool copies = step->kind == TASK_COPY, is_local = step->peer == run->comm->rank;
     struct hccl_task_record record = {
-        .info = {host_head(LEVEL_COMMUNICATION, TYPE_TASK_INFO), sizeof record - sizeof record.info, span.end},
+        .info = {host_head(LEVEL_COMMUNICATION, TYPE_TASK_INFO), sizeof record - sizeof record.info,
+                 span.end},
         .name = span.item,
         .group = run->group,
         .local_rank = run->comm->rank,
@@ -144,7 +146,8 @@ static HcclResult perform(HcclComm handle, struct request request)
         return HCCL_E_PTR;
     size_t width = element_size(request.type);
     if (!width || request.count > cairn_sim_card()->memory_bytes / width ||
-        request.reduction >= HCCL_REDUCE_RESERVED || request.root >= comm->world->size || (is_pair && is_root))
+        request.reduction >= HCCL_REDUCE_RESERVED || request.root >= comm->world->size ||
+        (is_pair && is_root))
         return HCCL_E_PARA;
     int32_t device = 0;
     if (rtGetDevice(&device) != ACL_SUCCESS)
@@ -160,8 +163,8 @@ static HcclResult perform(HcclComm handle, struct request request)
 
 #define PERFORM(call, ...) perform(comm, (struct request){OP_##call, __VA_ARGS__, .stream = stream})
 
-HcclResult HcclAllReduce(void *from, void *to, uint64_t count, HcclDataType type, HcclReduceOp op, HcclComm comm,
-                         aclrtStream stream)
+HcclResult HcclAllReduce(void *from, void *to, uint64_t count, HcclDataType type, HcclReduceOp op,
+                         HcclComm comm, aclrtStream stream)
 {
     return PERFORM(AllReduce, from, to, count, type, op);
 }
@@ -196,8 +199,8 @@ HcclResult HcclScatter(void *from, void *to, uint64_t count, HcclDataType type, 
     return PERFORM(Scatter, from, to, count, type, .root = root);
 }
 
-HcclResult HcclAlltoAll(const void *from, uint64_t count, HcclDataType type, const void *to, uint64_t to_count,
-                        HcclDataType to_type, HcclComm comm, aclrtStream stream)
+HcclResult HcclAlltoAll(const void *from, uint64_t count, HcclDataType type, const void *to,
+                        uint64_t to_count, HcclDataType to_type, HcclComm comm, aclrtStream stream)
 {
     if (count != to_count || type != to_type)
         return HCCL_E_PARA;

@@ -44,7 +44,8 @@ HcclResult HcclCommInitRootInfo(uint32_t ranks, const HcclRootInfo *root, uint32
 {
     if (!root || !comm)
         return HCCL_E_PTR;
-    if (rank >= ranks || ranks > cairn_sim_card()->devices || !memchr(root->internal, 0, COMM_NAME_MAX_LENGTH))
+    if (rank >= ranks || ranks > cairn_sim_card()->devices ||
+        !memchr(root->internal, 0, COMM_NAME_MAX_LENGTH))
         return HCCL_E_PARA;
     struct communicator *made = calloc(1, sizeof *made);
     if (!made)

@@ -12,7 +12,8 @@ int32_t cairn_sim_transfer(const struct sim_work *work, void *stream_handle, uin
         return result;
     struct timespec host;
     clock_gettime(CLOCK_MONOTONIC, &host);
-    uint64_t now = cairn_sim_now(stream->device), now_ns = host.tv_sec * (uint64_t)NS_PER_SECOND + host.tv_nsec;
+    uint64_t now = cairn_sim_now(stream->device),
+             now_ns = host.tv_sec * (uint64_t)NS_PER_SECOND + host.tv_nsec;
     struct sim_task task = {.work = *work};
     if (*end_ns > now_ns)
         task.earliest_end = now + (*end_ns - now_ns) * cairn_sim_chip()->counter_khz / 1000000;

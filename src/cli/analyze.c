@@ -13,8 +13,8 @@ static enum job_result write_files(const struct job *job, const struct profile *
     file_names written = {0};
     char *failure = write_analysis(profile, analysis, choice, job->root, &written);
     if (failure)
-        print_line(stderr, "msprof: cannot write to %s/analyze: %s. Give another place with --dest.", job->root,
-                   failure);
+        print_line(stderr, "msprof: cannot write to %s/analyze: %s. Give another place with --dest.",
+                   job->root, failure);
     else
         print_line(stdout, "  %zu communication operator%s, in %s:", analysis->ops.count,
                    plural(analysis->ops.count), job->root);

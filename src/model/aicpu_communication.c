@@ -41,7 +41,9 @@ struct expansion {
 
 static bool id_before(const struct task *a, const struct task *b)
 {
-    return a->stream != b->stream ? a->stream < b->stream : a->id != b->id ? a->id < b->id : a->start < b->start;
+    return a->stream != b->stream ? a->stream < b->stream
+           : a->id != b->id       ? a->id < b->id
+                                  : a->start < b->start;
 }
 
 struct sought {
@@ -49,8 +51,10 @@ struct sought {
     struct task like;
 };
 
-DEFINE_SORT(sort_by_id, uint32_t, id_before((const struct task *)context + *a, (const struct task *)context + *b))
-DEFINE_SORT(sort_by_end, uint32_t, ((const struct task *)context)[*a].end < ((const struct task *)context)[*b].end)
+DEFINE_SORT(sort_by_id, uint32_t,
+            id_before((const struct task *)context + *a, (const struct task *)context + *b))
+DEFINE_SORT(sort_by_end, uint32_t,
+            ((const struct task *)context)[*a].end < ((const struct task *)context)[*b].end)
 DEFINE_SORT(sort_remarks, struct remark, a->time < b->time)
 DEFINE_SORT(sort_kernels, struct kernel, a->time.start < b->time.start)
 DEFINE_SEARCH(ids_before, uint32_t, const struct sought *, id_before(&key->tasks[*item], &key->like))
@@ -147,7 +151,8 @@ static uint32_t task_of(const struct expansion *e, const struct remark *remark)
     return found;
 }
 
-static const struct group_stream *find_stream(const struct profile *profile, uint32_t stream, bool runs_kernels)
+static const struct group_stream *find_stream(const struct profile *profile, uint32_t stream,
+                                              bool runs_kernels)
 {
     vec_each (known, &profile->communication->group_streams)
         if (known->stream == stream && known->runs_kernels == runs_kernels)
@@ -190,9 +195,9 @@ static void find_kernels(struct expansion *e)
             text_is(name_text(profile, work->op_name), "hcomAicpuInit"))
             continue;
         const struct group_stream *known = find_stream(profile, task->stream, true);
-        struct kernel kernel = {task - device->tasks.items, NONE, {task->start, task->end}, NONE, NONE,
-                                ++runs[task->launch], known ? known->group : NO_GROUP,
-                                false};
+        struct kernel kernel = {
+            task - device->tasks.items,      NONE, {task->start, task->end}, NONE, NONE, ++runs[task->launch],
+            known ? known->group : NO_GROUP, false};
         describe_kernel(e, task, &kernel);
         vec_push(&e->kernels, kernel);
     }
@@ -253,7 +258,8 @@ static void deal_task(const struct expansion *e, const struct kernel *kernel, st
     struct communication_of_device *found = e->device->communication;
     struct communication_op *op = &found->ops.items[kernel->op];
     const struct task *task = &e->device->tasks.items[at];
-    bool opens = at == kernel->first_bound || (task->context == NO_CONTEXT && task->device_type == SQE_C_CORE);
+    bool opens =
+        at == kernel->first_bound || (task->context == NO_CONTEXT && task->device_type == SQE_C_CORE);
     uint32_t stream = task->stream, plane = !op->is_fused; /* HCCL's plane 0 holds what the host launched. */
     dealing->master_stream = opens ? stream : dealing->master_stream;
     if (stream != dealing->master_stream)

@@ -1,16 +1,19 @@
-/* HCCL's records on the host. An operator is a node span that holds communication spans, one for each task. */
+/* HCCL's records on the host. An operator is a node span that holds communication spans, one for each task.
+ */
 #include "base/sort.h"
 #include "model/communication_loading.h"
 
-static const struct record_kind
-    tasks_kind = HOST_KIND("additional.hccl_info", struct hccl_task_record,
-                           "these communication tasks lack their sizes, ranks and links"),
-    ops_kind = HOST_KIND("compact.hccl_op_info", struct hccl_op_record,
-                         "these communication operators lack their group, count and algorithm"),
-    ranges_kind = HOST_KIND("additional.context_id_info", struct context_record,
-                            "these communication operators lack their tasks"),
-    streams_kind = HOST_KIND("additional.mc2_comm_info", struct mc2_streams_record,
-                             "communication that the AI CPU ran is missing");
+static const struct record_kind tasks_kind =
+                                    HOST_KIND("additional.hccl_info", struct hccl_task_record,
+                                              "these communication tasks lack their sizes, ranks and links"),
+                                ops_kind = HOST_KIND(
+                                    "compact.hccl_op_info", struct hccl_op_record,
+                                    "these communication operators lack their group, count and algorithm"),
+                                ranges_kind = HOST_KIND("additional.context_id_info", struct context_record,
+                                                        "these communication operators lack their tasks"),
+                                streams_kind =
+                                    HOST_KIND("additional.mc2_comm_info", struct mc2_streams_record,
+                                              "communication that the AI CPU ran is missing");
 
 DEFINE_SORT(sort_plans, struct planned_task, a->call != b->call ? a->call < b->call : a->context < b->context)
 DEFINE_SORT(sort_collectives, struct collective, a->call < b->call)
@@ -32,7 +35,7 @@ uint16_t listed_number(const struct named *list, uint32_t number)
 
 struct collective bare_collective(uint32_t call, name title, name type)
 {
-    return (struct collective){call, NONE, title, type, NAME_NA, NO_GROUP, -1, -1, HCCL_NOT_RECORDED,
+    return (struct collective){call,      NONE, title, type, NAME_NA, NO_GROUP, -1, -1, HCCL_NOT_RECORDED,
                                UINT64_MAX};
 }
 
@@ -176,9 +179,11 @@ static void read_transfers(struct host_loading *host)
         transfer.rdma = listed_number(hccl_rdma_names, record->rdma);
         transfer.is_described = true;
         transfer.is_master = is_master(host, call);
-        vec_push(&found->plans, {call, record->context, intern(&found->transfers, &transfer, sizeof transfer)});
+        vec_push(&found->plans,
+                 {call, record->context, intern(&found->transfers, &transfer, sizeof transfer)});
     }
-    lose_records(host->side, &tasks_kind, host->findings, outside, "has records whose launch call is missing");
+    lose_records(host->side, &tasks_kind, host->findings, outside,
+                 "has records whose launch call is missing");
 }
 
 /* The last record of a context stands. A task without contexts is whole, whatever its record says. */
@@ -214,7 +219,8 @@ static void read_group_streams(struct host_loading *host)
         for (uint32_t i = 0; i < record->count && record->count <= MC2_STREAMS_PER_RECORD; i++)
             vec_push(&found->group_streams, {record->streams[i], group, false});
     }
-    lose_records(host->side, &streams_kind, host->findings, malformed, "has records with an impossible count");
+    lose_records(host->side, &streams_kind, host->findings, malformed,
+                 "has records with an impossible count");
 }
 
 void read_collectives(struct host_loading *host)

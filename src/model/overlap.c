@@ -48,7 +48,8 @@ static void subtract(const intervals *whole, const intervals *holes, intervals *
 static void widen(struct interval *bounds, const intervals *by)
 {
     if (by->count)
-        *bounds = (struct interval){MIN(bounds->start, by->items[0].start), MAX(bounds->end, vec_last(by)->end)};
+        *bounds =
+            (struct interval){MIN(bounds->start, by->items[0].start), MAX(bounds->end, vec_last(by)->end)};
 }
 
 struct overlapping {

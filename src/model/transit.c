@@ -7,8 +7,8 @@ DEFINE_SORT(sort_links, struct transit, a->key < b->key)
 
 const char *medium_name(enum medium medium)
 {
-    static const char *const names[MEDIUM_UNKNOWN + 1] = {
-        "RDMA", "HCCS", "PCIE", "SDMA", "SIO", [MEDIUM_LOCAL] = "LOCAL"};
+    static const char *const names[MEDIUM_UNKNOWN + 1] = {"RDMA", "HCCS", "PCIE",
+                                                          "SDMA", "SIO",  [MEDIUM_LOCAL] = "LOCAL"};
     return names[medium];
 }
 
@@ -130,7 +130,8 @@ struct analysis analyze_communication(const struct profile *profile, const struc
 {
     struct analysis analysis = {.total.has_times = true};
     struct analyzing a = {profile, .copy = known_name(profile, "Memcpy"),
-                          .reduce = known_name(profile, "Reduce_Inline"), .wait = known_name(profile, "Notify_Wait")};
+                          .reduce = known_name(profile, "Reduce_Inline"),
+                          .wait = known_name(profile, "Notify_Wait")};
     struct intern keys = {0};
     vec_each (device, &profile->devices) {
         a.device = device;

@@ -3,7 +3,16 @@
 
 #include "model/communication.h"
 
-enum medium { MEDIUM_RDMA, MEDIUM_HCCS, MEDIUM_PCIE, MEDIUM_SDMA, MEDIUM_SIO, MEDIA, MEDIUM_LOCAL, MEDIUM_UNKNOWN };
+enum medium {
+    MEDIUM_RDMA,
+    MEDIUM_HCCS,
+    MEDIUM_PCIE,
+    MEDIUM_SDMA,
+    MEDIUM_SIO,
+    MEDIA,
+    MEDIUM_LOCAL,
+    MEDIUM_UNKNOWN
+};
 
 /* Null for an unknown one. */
 const char *medium_name(enum medium medium);

@@ -218,7 +218,8 @@ char *write_database(const struct catalog *catalog, const char *path, uint64_t *
     vec_each (table, &catalog->database)
         write_table(w, catalog, *table);
     struct table strings = {.name = "STRING_IDS", .columns = "id INTEGER PRIMARY KEY,value TEXT"};
-    add_rows(&strings, string_rows, catalog->without_string_ids ? 0 : intern_count(&w->strings), NULL, &w->strings);
+    add_rows(&strings, string_rows, catalog->without_string_ids ? 0 : intern_count(&w->strings), NULL,
+             &w->strings);
     write_table(w, catalog, &strings);
     vec_free(&strings.parts);
     execute(w, formatted("COMMIT"));

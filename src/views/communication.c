@@ -42,10 +42,11 @@ static void op_rows(const struct range *range, struct row *row)
         if (has_time(op))
             row_emit(row, cell_name(op->title), cell_time(op->time.start), cell_time(op->time.end),
                      cell_index(op->what.call), cell_name(op->shown_group),
-                     cell_unsigned(found->first_op_id + (op - found->ops.items)), cell_integer(op->what.relay),
-                     cell_integer(op->what.retry), cell_integer(op->what.data_type),
-                     cell_name(op->what.algorithm), cell_integer((int64_t)op->what.count),
-                     cell_name(op->what.type), cell_integer(range->device->id), cell_integer(op->rank_size));
+                     cell_unsigned(found->first_op_id + (op - found->ops.items)),
+                     cell_integer(op->what.relay), cell_integer(op->what.retry),
+                     cell_integer(op->what.data_type), cell_name(op->what.algorithm),
+                     cell_integer((int64_t)op->what.count), cell_name(op->what.type),
+                     cell_integer(range->device->id), cell_integer(op->rank_size));
 }
 
 static void task_rows(const struct range *range, struct row *row)

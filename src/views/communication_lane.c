@@ -59,12 +59,13 @@ static void thread_events(const struct range *range, struct event *event)
     const struct threads *threads = range->data;
     uint32_t pid = lane_pid(range->profile, &lane, range->device);
     emit_lane(event, range->profile, &lane, range->device);
-    for (const struct group_threads *group = threads->groups; group < threads->groups + threads->count; group++)
+    for (const struct group_threads *group = threads->groups; group < threads->groups + threads->count;
+         group++)
         if (group->planes)
             emit_named_thread(event, pid, group->first_tid,
-                              group->group == NAME_NA
-                                  ? formatted("Communication")
-                                  : formatted("Group %s Communication", name_string(range->profile, group->group)));
+                              group->group == NAME_NA ? formatted("Communication")
+                                                      : formatted("Group %s Communication",
+                                                                  name_string(range->profile, group->group)));
     struct intern named = {0};
     uint32_t last = NONE;
     vec_each (task, &range->device->communication->tasks) {
@@ -171,6 +172,7 @@ void view_communication_lane(struct catalog *catalog)
         catalog->topic = "communication";
         add_events(catalog, thread_events, 1, device, threads);
         add_events(catalog, op_events, found->ops.count, device, threads);
-        add_events(catalog, task_events, catalog->profile->detailed ? found->tasks.count : 0, device, threads);
+        add_events(catalog, task_events, catalog->profile->detailed ? found->tasks.count : 0, device,
+                   threads);
     }
 }

@@ -34,13 +34,11 @@ static void task_rows(const struct range *range, struct row *row)
     const struct device *device = range->device;
     range_each (task, range, &device->tasks) {
         const struct work *work = task_work(range->profile, device, task);
-        row_emit(
-            row, cell_time(task->start), cell_time(task->end), cell_integer(device->id),
-            cell_index(task_call(device, task)), cell_unsigned(task_global_id(device, task)),
-            cell_integer(range->profile->pid),
-            cell_name(runtime_type(range->profile, task, work)),
-            cell_integer(task_context(task)), cell_integer(task->stream), cell_integer(task->id),
-            cell_integer(work->model));
+        row_emit(row, cell_time(task->start), cell_time(task->end), cell_integer(device->id),
+                 cell_index(task_call(device, task)), cell_unsigned(task_global_id(device, task)),
+                 cell_integer(range->profile->pid), cell_name(runtime_type(range->profile, task, work)),
+                 cell_integer(task_context(task)), cell_integer(task->stream), cell_integer(task->id),
+                 cell_integer(work->model));
     }
 }
 

@@ -78,8 +78,9 @@ static void matrix_rows(const struct range *range, struct row *row)
 void add_time_tables(struct catalog *catalog, const struct analysis *analysis)
 {
     add_rows(add_database_table(catalog, "CommAnalyzerTime",
-                                OP_COLUMNS "start_timestamp NUMERIC,elapse_time NUMERIC,transit_time NUMERIC,"
-                                           "wait_time NUMERIC,synchronization_time NUMERIC,idle_time NUMERIC"),
+                                OP_COLUMNS
+                                "start_timestamp NUMERIC,elapse_time NUMERIC,transit_time NUMERIC,"
+                                "wait_time NUMERIC,synchronization_time NUMERIC,idle_time NUMERIC"),
              time_rows, analysis->ops.count, NULL, analysis);
     add_rows(add_database_table(catalog, "CommAnalyzerBandwidth",
                                 OP_COLUMNS TRANSIT_COLUMNS ",large_packet_ratio NUMERIC,package_size NUMERIC,"

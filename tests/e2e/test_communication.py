@@ -74,9 +74,7 @@ def exported(export, prof, case):
 def operators(result):
     """Each communication operator's name without its group's digits, and its duration in µs."""
     rows = [row for row in result.csv("op_summary") if row["Task ID"] == "N/A"]
-    return [
-        (re.sub(r"_\d{3}_", "_", row["Op Name"]), ns(row["Task Duration(us)"]) // US) for row in rows
-    ]
+    return [(re.sub(r"_\d{3}_", "_", row["Op Name"]), ns(row["Task Duration(us)"]) // US) for row in rows]
 
 
 def lane(result, title="Communication"):
@@ -114,23 +112,37 @@ def test_an_operator_lasts_as_long_as_its_master_tasks(export, prof, case, durat
     names = ["hcom_allReduce__0_1", "hcom_allReduce__1_1", "hcom_send__2_1"]
     assert operators(result) == list(zip(names, durations, strict=True))
     assert result.sql("SELECT (endNs - startNs) / 1000 FROM COMMUNICATION_OP") == [(d,) for d in durations]
-    assert result.sql("SELECT count(*) FROM COMMUNICATION_TASK_INFO JOIN TASK USING (globalTaskId)") == [(18,)]
+    assert result.sql("SELECT count(*) FROM COMMUNICATION_TASK_INFO JOIN TASK USING (globalTaskId)") == [
+        (18,)
+    ]
     assert len(lane(result)) == (3 if "level-0" in case else 21)
     if "level-0" not in case:
-        statistic = [(r["OP Type"], r["Count"], ns(r["Total Time(us)"])) for r in result.csv("communication_statistic")]
-        assert statistic == [("hcom_allReduce_", "2", sum(durations[:2]) * US), ("hcom_send_", "1", durations[2] * US)]
+        statistic = [
+            (r["OP Type"], r["Count"], ns(r["Total Time(us)"])) for r in result.csv("communication_statistic")
+        ]
+        assert statistic == [
+            ("hcom_allReduce_", "2", sum(durations[:2]) * US),
+            ("hcom_send_", "1", durations[2] * US),
+        ]
 
 
 def test_rdma_payloads_are_timed_up_to_their_acknowledgement(export, prof):
     events = lane(exported(export, prof, "contexts"))
     payloads = [e["args"] for e in events if e["name"] == "RDMASend" and e["args"]["size(Byte)"] > 4]
-    expected = [2 * MB / 219_000, 2 * MB / 219_000, MB / 4 / 54_000, MB / 1000]  # The last is never acknowledged.
+    expected = [
+        2 * MB / 219_000,
+        2 * MB / 219_000,
+        MB / 4 / 54_000,
+        MB / 1000,
+    ]  # The last is never acknowledged.
     assert [float(args["bandwidth(GB/s)"]) for args in payloads] == pytest.approx(expected, abs=1e-6)
 
 
 def test_overlap(export, prof):
     result = exported(export, prof, "tasks")
-    sections = result.sql("SELECT type, startNs % 10000000 / 1000, endNs % 10000000 / 1000 FROM OVERLAP_ANALYSIS")
+    sections = result.sql(
+        "SELECT type, startNs % 10000000 / 1000, endNs % 10000000 / 1000 FROM OVERLAP_ANALYSIS"
+    )
     by_kind = [[(start, end) for kind, start, end in sections if kind == wanted] for wanted in range(4)]
     assert by_kind == [
         [(1032, 1182), (1234, 1334)],
@@ -240,7 +252,9 @@ def test_the_example_all_reduces(build, tmp_path, chip, devices):
     for rank in range(devices):
         link = links[f"{rank}-{(rank - 1) % devices}"]
         assert link["Transit Size(MB)"] == steps * hops * size // devices / MB
-        assert link["Transit Time(ms)"] == pytest.approx(steps * hops * (1000 + size / devices / 20) / 1e6, rel=0.01)
+        assert link["Transit Time(ms)"] == pytest.approx(
+            steps * hops * (1000 + size / devices / 20) / 1e6, rel=0.01
+        )
         assert len(analysis(prof, f"communication_device_{rank}")) == steps + 1
 
 

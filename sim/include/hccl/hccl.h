@@ -1,4 +1,5 @@
-/* Communicators and collectives. The ranks of a communicator are threads of one process, one for each device. */
+/* Communicators and collectives. The ranks of a communicator are threads of one process, one for each device.
+ */
 #pragma once
 
 #include <acl/acl.h>
@@ -17,8 +18,8 @@ HcclResult HcclGetRankSize(HcclComm comm, uint32_t *ranks);
 HcclResult HcclGetRankId(HcclComm comm, uint32_t *rank);
 HcclResult HcclGetCommName(HcclComm comm, char *name);
 
-HcclResult HcclAllReduce(void *from, void *to, uint64_t count, HcclDataType type, HcclReduceOp op, HcclComm comm,
-                         aclrtStream stream);
+HcclResult HcclAllReduce(void *from, void *to, uint64_t count, HcclDataType type, HcclReduceOp op,
+                         HcclComm comm, aclrtStream stream);
 HcclResult HcclReduce(void *from, void *to, uint64_t count, HcclDataType type, HcclReduceOp op, uint32_t root,
                       HcclComm comm, aclrtStream stream);
 HcclResult HcclReduceScatter(void *from, void *to, uint64_t count, HcclDataType type, HcclReduceOp op,
@@ -29,8 +30,8 @@ HcclResult HcclBroadcast(void *buffer, uint64_t count, HcclDataType type, uint32
                          aclrtStream stream);
 HcclResult HcclScatter(void *from, void *to, uint64_t count, HcclDataType type, uint32_t root, HcclComm comm,
                        aclrtStream stream);
-HcclResult HcclAlltoAll(const void *from, uint64_t count, HcclDataType type, const void *to, uint64_t to_count,
-                        HcclDataType to_type, HcclComm comm, aclrtStream stream);
+HcclResult HcclAlltoAll(const void *from, uint64_t count, HcclDataType type, const void *to,
+                        uint64_t to_count, HcclDataType to_type, HcclComm comm, aclrtStream stream);
 HcclResult HcclBarrier(HcclComm comm, aclrtStream stream);
 HcclResult HcclSend(void *from, uint64_t count, HcclDataType type, uint32_t peer, HcclComm comm,
                     aclrtStream stream);

@@ -19,7 +19,13 @@ typedef enum {
 
 typedef void *HcclComm;
 
-typedef enum { HCCL_REDUCE_SUM, HCCL_REDUCE_PROD, HCCL_REDUCE_MAX, HCCL_REDUCE_MIN, HCCL_REDUCE_RESERVED } HcclReduceOp;
+typedef enum {
+    HCCL_REDUCE_SUM,
+    HCCL_REDUCE_PROD,
+    HCCL_REDUCE_MAX,
+    HCCL_REDUCE_MIN,
+    HCCL_REDUCE_RESERVED
+} HcclReduceOp;
 
 typedef enum {
     HCCL_DATA_TYPE_INT8,

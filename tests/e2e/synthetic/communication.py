@@ -99,7 +99,17 @@ class Communicator:
             time += 2 * US
             if index in (0, len(steps) - 1):
                 self._aicpu(12, time, pack("<5H", kernel_stream, kernel.id, stream, state.next_id, index > 0))
-            fields = capture._hash(step.name), 0, self.group, self.device, step.peer, 8, 0, 7, self.clock(time)
+            fields = (
+                capture._hash(step.name),
+                0,
+                self.group,
+                self.device,
+                step.peer,
+                8,
+                0,
+                7,
+                self.clock(time),
+            )
             kinds = step.link & 0xFF, step.transport, step.rdma & 0xFF
             body = pack("<3Q4I2Qd3Q", *fields, 1.5, 0, 0, step.size)
             self._aicpu(13, time, body + pack("<IIHH5B", state.next_id, 0, stream, 0, 0, FP16, *kinds))
@@ -120,7 +130,9 @@ class Communicator:
         self.capture._log(self.device, f"aicpu.data.{self.device}", time, data)
 
     def _span(self, level, kind, begin, end, name):
-        data = records.api(level, kind, self.thread, self.host(begin), self.host(end), self.capture._hash(name))
+        data = records.api(
+            level, kind, self.thread, self.host(begin), self.host(end), self.capture._hash(name)
+        )
         self.capture._log(None, API_EVENT, end, data)
 
     def _node(self, name, begin, count=None, node_type=9):
@@ -130,11 +142,23 @@ class Communicator:
             body = pack("<BBQQQ", 0, FP16, self.capture._hash("MESH-RING"), count, self.group)
             self._info("aging.compact.hccl_op_info", 64, records.NODE, 10, end, body)
         if self.capture.level:
-            self._info(NODE_BASIC_INFO, 64, records.NODE, 0, end, pack("<QIQHHI", key, node_type, key, 0, 0, 0))
+            self._info(
+                NODE_BASIC_INFO, 64, records.NODE, 0, end, pack("<QIQHHI", key, node_type, key, 0, 0, 0)
+            )
 
     def _describe(self, step, time, context=UNSET):
         if self.capture.level:
-            head = self.capture._hash(step.name), 0, self.group, self.device, step.peer, 8, 0, step.plane, context
+            head = (
+                self.capture._hash(step.name),
+                0,
+                self.group,
+                self.device,
+                step.peer,
+                8,
+                0,
+                step.plane,
+                context,
+            )
             kinds = 0, FP16, step.link, step.transport, step.rdma
             body = pack("<3Q6IQ2Id3Q5I", *head, 7, 0, 0, 1.5, 0, 0, step.size, *kinds)
             self._info("aging.additional.hccl_info", 256, HCCL, 0, time, body)
