@@ -242,35 +242,6 @@ static void narrow(const struct profile *profile, struct device *device, const u
     free(tasks);
 }
 
-/* An operator stays, with its whole time, while any of its tasks does. */
-static void narrow(const struct profile *profile, struct device *device, const uint32_t *places)
-{
-    (void)profile;
-    struct communication_of_device *found = device->communication;
-    size_t ops = 0, tasks = 0, phases = 0;
-    vec_each (old, &found->ops) {
-        struct communication_op op = *old;
-        op.first_task = tasks;
-        for (uint32_t i = 0; i < old->task_count; i++) {
-            struct communication_task task = found->tasks.items[old->first_task + i];
-            task.task = places[task.task];
-            task.op = ops;
-            if (task.task != NONE)
-                found->tasks.items[tasks++] = task;
-        }
-        op.task_count = tasks - op.first_task;
-        if (op.task_count)
-            found->ops.items[ops++] = op;
-        device->operators += op.task_count && has_time(&op) && !op.is_fused;
-    }
-    vec_each (phase, &found->phases)
-        if (in_window(device, phase->time.start, phase->time.end))
-            found->phases.items[phases++] = *phase;
-    found->ops.count = ops;
-    found->tasks.count = tasks;
-    found->phases.count = phases;
-}
-
 static void release(struct profile *profile)
 {
     vec_each (device, &profile->devices) {
@@ -284,4 +255,4 @@ static void release(struct profile *profile)
 }
 
 const struct subject communication_subject = {
-    .read_host = read_collectives, .finish = finish, .narrow = narrow, .narrow = narrow, .release = release};
+    .read_host = read_collectives, .finish = finish, .narrow = narrow, .release = release};

@@ -60,10 +60,7 @@ class Communicator:
     def launch(self, name, steps, *, contexts=False, count=1024, replays=0):
         """Returns the tasks. With `contexts` the steps are those of one FFTS+ task."""
         capture, begin = self.capture, self._tick()
-        if contexts:
-            tasks = [self._contexts(steps)]
-        else:
-            tasks = [self._task(step) for step in steps]
+        tasks = [self._contexts(steps)] if contexts else [self._task(step) for step in steps]
         self._node(name, begin, count)
         for replay in range(1, replays + 1):
             for task in tasks:
