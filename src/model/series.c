@@ -126,9 +126,21 @@ struct text next_word(struct text *rest)
 
 size_t next_numbers(struct text *rest, uint64_t *numbers, size_t room)
 {
+    enum { SAFE_DIGITS = 19 }; /* More may overflow. */
     size_t count = 0;
-    for (struct text after = *rest; count < room && parse_unsigned(next_word(&after), &numbers[count]);
-         count++)
-        *rest = after;
+    for (; count < room && rest->size; count++) {
+        const char *at = rest->data, *end = at + rest->size;
+        while (at < end && is_blank(*at))
+            at++;
+        const char *first = at;
+        uint64_t number = 0;
+        for (; at < end && (unsigned char)(*at - '0') <= 9; at++)
+            number = number * 10 + (*at - '0');
+        if (at == first || (at < end && !is_blank(*at)) ||
+            (at - first > SAFE_DIGITS && !parse_unsigned((struct text){first, at - first}, &numbers[count])))
+            break;
+        numbers[count] = number;
+        *rest = (struct text){at, end - at};
+    }
     return count;
 }

@@ -17,11 +17,12 @@ static void run_rows(const struct range *range, struct row *row)
 {
     int64_t shift = epoch_shift(range->device->side);
     range_each (run, range, &range->device->aicpu->runs)
-        row_emit(row, cell_integer(range->device->id), cell_time(run->start + shift), cell_name(run->op_name),
-                 cell_duration(run->compute), cell_duration(run->copy), cell_duration(run->end - run->start),
-                 cell_duration(run->dispatch),
-                 run->total == BAD_TIME ? cell_none() : cell_duration(run->total), cell_integer(run->stream),
-                 cell_integer(run->id));
+        if (in_window(range->device, run->start, run->end))
+            row_emit(row, cell_integer(range->device->id), cell_time(run->start + shift),
+                     cell_name(run->op_name), cell_duration(run->compute), cell_duration(run->copy),
+                     cell_duration(run->end - run->start), cell_duration(run->dispatch),
+                     run->total == BAD_TIME ? cell_none() : cell_duration(run->total),
+                     cell_integer(run->stream), cell_integer(run->id));
 }
 
 static void preparation_rows(const struct range *range, struct row *row)

@@ -123,11 +123,11 @@ static void cpu_threads(const struct range *range, struct event *event)
     vec_free(&uses);
 }
 
-/* The samplers start before the collection does. The summaries count those samples, and nothing else does. */
-static const struct series *collected(struct catalog *catalog, const struct series *series)
+/* The samplers may start before the collection does. Only the summaries count those samples. */
+static const struct series *since(struct catalog *catalog, const struct series *series, int64_t begin)
 {
     struct series *rest = arena_copy(&catalog->arena, series, sizeof *series);
-    for (; rest->count && series_at(rest, 0)->time < catalog->profile->capture->host.begin; rest->count--)
+    for (; rest->count && series_at(rest, 0)->time < begin; rest->count--)
         rest->items += sample_size(rest);
     return rest;
 }
@@ -185,7 +185,8 @@ static void add_usage_counters(struct catalog *catalog, const struct lane *lane,
                                const struct series *series)
 {
     const struct counter counters[] = {{title, {USAGE(6)}}, {0}};
-    add_counters(catalog, lane, NULL, series, arena_copy(&catalog->arena, counters, sizeof counters));
+    add_counters(catalog, lane, NULL, since(catalog, series, host_lanes_begin(catalog->profile)),
+                 arena_copy(&catalog->arena, counters, sizeof counters));
 }
 
 void view_host_usage(struct catalog *catalog)
@@ -201,19 +202,18 @@ void view_host_usage(struct catalog *catalog)
                                     ? "no network card of the host states its speed"
                                     : "the run was too short for two samples";
         add_rows(report, view->row, all[i]->count > 0, NULL, NULL);
-        const struct series *series = collected(catalog, all[i]);
-        if (!series->count)
+        if (!all[i]->count)
             continue;
+        bool is_cpu = all[i] == &usage->cpu_mean;
+        const struct series *series = is_cpu ? &usage->cpus : all[i];
         catalog->topic = view->topic;
         add_lane(catalog, view->lane, NULL);
-        if (all[i] == &usage->cpu_mean) {
-            add_events(catalog, cpu_threads, has_older_timeline(profile), NULL, NULL);
-            add_usage_counters(catalog, view->lane, "CPU Avg", series);
-            series = collected(catalog, &usage->cpus);
+        if (is_cpu) {
+            add_events(catalog, cpu_threads, is_older_style(profile), NULL, NULL);
+            add_usage_counters(catalog, view->lane, "CPU Avg", all[i]);
         }
-        add_usage_counters(catalog, view->lane, all[i] == &usage->cpu_mean ? "CPU #" : view->lane->title,
-                           series);
-        add_sample_rows(catalog, add_database_table(catalog, view->table, view->table_columns), NULL, series,
-                        view->columns);
+        add_usage_counters(catalog, view->lane, is_cpu ? "CPU #" : view->lane->title, series);
+        add_sample_rows(catalog, add_database_table(catalog, view->table, view->table_columns), NULL,
+                        since(catalog, series, profile->capture->host.begin), view->columns);
     }
 }

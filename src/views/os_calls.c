@@ -60,6 +60,8 @@ static void call_events(const struct range *range, struct event *event)
     uint32_t pid = lane_pid(range->profile, &lane, NULL);
     range_each (call, range, &os->calls) {
         const struct os_site *site = &os->sites.items[call->site];
+        if (call->end < host_lanes_begin(range->profile))
+            continue;
         span_begin(event, pid, site->thread, cell_name(site->function), call->start, call->end);
         event_end(event);
     }

@@ -61,6 +61,13 @@ static inline bool has_task_states(const struct profile *profile)
     return profile->chip && profile->chip->dialect == DIALECT_TIMELINE;
 }
 
+/* Where the host's sampled lanes begin. The older style has them begin with the first device's collection. */
+static inline int64_t host_lanes_begin(const struct profile *profile)
+{
+    return is_older_style(profile) && profile->devices.count ? profile->devices.items[0].side->begin
+                                                             : profile->capture->host.begin;
+}
+
 /* For reports that have no rows. */
 const char *why_no_tasks(const struct profile *profile);
 const char *why_no_operators(const struct profile *profile);

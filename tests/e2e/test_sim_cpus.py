@@ -50,4 +50,5 @@ def test_the_vendor_agrees(build, vendor_export, assert_same_export, tmp_path, c
     theirs = tmp_path / ours.name
     shutil.copytree(ours, theirs, ignore=shutil.ignore_patterns("mindstudio_profiler_output", "*.db"))
     vendor_export(theirs)
-    assert_same_export(theirs, ours, *REPORTS)
+    misread = ["!ai_cpu_*"] if chip == "910" else []  # Its CPUs' numbers have two digits.
+    assert_same_export(theirs, ours, *REPORTS, *misread)
