@@ -15,6 +15,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+enum { NO_CHIP = 255 }; /* The platform_version of a host without a card. */
+
 struct facts {
     const struct capture_part *part;
     struct clock_pair clocks;
@@ -116,9 +118,8 @@ static void print_info(FILE *out, const struct facts *facts)
     print_json_member(out, "pid_name", program_invocation_short_name);
     fprintf(out, "\"pid\":\"%d\",",
             part->settings->has_application ? getpid() : settings_watched(part->settings));
-    if (part->chip)
-        fprintf(out, "\"platform_version\":\"%d\",\"drvVersion\":%d,", part->chip->platform,
-                driver_get()->api_version);
+    fprintf(out, "\"platform_version\":\"%d\",\"drvVersion\":%d,",
+            part->chip ? part->chip->platform : NO_CHIP, driver_get() ? driver_get()->api_version : 0);
     fprintf(out, "\"memoryTotal\":%lu,\"cpuNums\":%d,\"sysClockFreq\":%ld,",
             machine.totalram * machine.mem_unit / 1024, get_nprocs(), sysconf(_SC_CLK_TCK));
     fputs("\"CPU\":[{", out);

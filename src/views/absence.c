@@ -1,8 +1,15 @@
 /* Why an expected report has no rows, and what to do about it. */
 #include "views/views.h"
 
+bool had_application(const struct profile *profile)
+{
+    return strcmp(meta_text(profile->capture->host.sample, "profMode"), "system") != 0;
+}
+
 const char *why_no_tasks(const struct profile *profile)
 {
+    if (!had_application(profile))
+        return NULL;
     bool has_log = false, has_launches = false, was_off = false;
     vec_each (device, &profile->devices) {
         has_log |= side_bytes(device->side, NULL) > 0;

@@ -62,7 +62,8 @@ void view_api_statistic(struct catalog *catalog)
     const struct side *host = &catalog->profile->capture->host;
     struct table *table = add_report(
         catalog, "api_statistic", "Device_id,Level,API Name,Time(us),Count,Avg(us),Min(us),Max(us),Variance");
-    table->why_empty = host->fault ? "the host's directory cannot be read"
+    table->why_empty = !had_application(catalog->profile) ? NULL
+                       : host->fault                      ? "the host's directory cannot be read"
                        : strcmp(meta_text(host->sample, "acl"), "off") == 0
                            ? "API calls were not collected; run with --ascendcl=on"
                            : "the capture holds no API call";

@@ -69,5 +69,6 @@ static inline int64_t host_lanes_begin(const struct profile *profile)
 }
 
 /* For reports that have no rows. */
+bool had_application(const struct profile *profile);
 const char *why_no_tasks(const struct profile *profile);
 const char *why_no_operators(const struct profile *profile);

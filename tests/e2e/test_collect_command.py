@@ -170,7 +170,7 @@ def test_an_unusable_output_is_refused_before_the_application_runs(build, tmp_pa
     ("arguments", "named"),
     [
         ([], "name an application"),
-        (["--simulate=h100", "true"], "310b|a2"),
+        (["--simulate=920", "true"], "310|310p|910|310b|a2|a3|950"),
         (["--output=", "true"], "--output needs a value"),
         (["--output"], "--output needs a value"),
         (["--strict=on", "true"], "--strict takes no value"),
