@@ -135,6 +135,13 @@ void slice_set_flush(struct slice_set *set)
         flush(stream);
 }
 
+static void finish(struct slice_stream *stream)
+{
+    flush(stream);
+    close_slice(stream);
+    free(stream);
+}
+
 void slice_stream_close(struct slice_stream *stream)
 {
     if (!stream)
@@ -143,16 +150,16 @@ void slice_stream_close(struct slice_stream *stream)
     while (*link != stream)
         link = &(*link)->next;
     *link = stream->next;
-    flush(stream);
-    close_slice(stream);
-    free(stream);
+    finish(stream);
 }
 
 void slice_set_close(struct slice_set *set)
 {
     if (!set)
         return;
-    while (set->streams)
-        slice_stream_close(set->streams);
+    for (struct slice_stream *stream = set->streams, *next; stream; stream = next) {
+        next = stream->next;
+        finish(stream);
+    }
     free(set);
 }

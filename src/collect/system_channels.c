@@ -46,9 +46,9 @@ static size_t cpu_events(void *config, const struct settings *settings, const st
 }
 
 /* clang-format off */
-#define SAMPLER(id, stream, what, ...) {id, stream, RECORDS_UNMARKED, OWNER_PERIPHERAL, .gives = what, __VA_ARGS__}
-#define LINES(id, stream, what) {id, stream, RECORDS_ARE_LINES, OWNER_PERIPHERAL, .gives = what}
-#define ENGINE(place, name) {DVPP_PROFILING, HAS_DVPP_ENGINES, SAMPLER(CHANNEL_DVPP_ENGINES + place, "dvpp." name, ENGINES), NULL}
+#define SAMPLER(id, stream, what, ...) {id, stream, RECORDS_UNMARKED, OWNER_PERIPHERAL, .gives = (what), __VA_ARGS__}
+#define LINES(id, stream, what) {id, stream, RECORDS_ARE_LINES, OWNER_PERIPHERAL, .gives = (what)}
+#define ENGINE(place, name) {DVPP_PROFILING, HAS_DVPP_ENGINES, SAMPLER(CHANNEL_DVPP_ENGINES + (place), "dvpp." name, ENGINES), NULL}
 
 /* A switch's frequency is the switch after it. */
 static const struct {

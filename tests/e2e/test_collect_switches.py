@@ -79,7 +79,8 @@ APPLICATION = r"""
 static int32_t module(uint32_t what, void *data, uint32_t size) {
     struct profiler_command *command = data;
     if (command->type == COMMAND_START)
-        printf("mask %" PRIx64 " %" PRIx64 " %s\n", command->switches, command->switches_high, command->settings);
+        printf("mask %" PRIx64 " %" PRIx64 " %s\n",
+               command->switches, command->switches_high, command->settings);
     return 0;
 }
 int main(void) {
