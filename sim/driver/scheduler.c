@@ -2,6 +2,7 @@
 #include "driver/clock.h"
 #include "driver/core_samples.h"
 #include "driver/cpus.h"
+#include "driver/link_copies.h"
 #include "driver/model.h"
 #include "driver/step_points.h"
 
@@ -21,7 +22,8 @@ struct sim_span cairn_sim_run(const struct sim_task *task)
         log_step_point(task, run.span.start);
     if (task->work.kind == TASK_AI_CPU)
         log_aicpu_run(task, run.span);
-    cairn_sim_card()->log_task(task, &run);
+    if (!log_link_copy(task, seen, run.span))
+        cairn_sim_card()->log_task(task, &run);
     add_to_core_samples(task, &run);
     log_cache_counts(task, &run);
     return run.span;

@@ -5,8 +5,6 @@
 #include "format/memory_records.h"
 #include "model/ts_track.h"
 
-enum { TS_COPY = 11 };
-
 static const struct record_kind request_kind =
     HOST_KIND("compact.memcpy_info", struct copy_record, "these copies lack their size and direction");
 
@@ -113,11 +111,22 @@ static uint64_t join_states(struct device *device, const struct change *changes,
     return incomplete;
 }
 
+/* While they are still in order of stream and id. */
+static void sum_up(struct copies_of_device *copies)
+{
+    vec_each (copy, &copies->scheduled) {
+        if (copy == copies->scheduled.items || copy->stream != copy[-1].stream || copy->id != copy[-1].id)
+            vec_push(&copies->totals, {.stream = copy->stream, .id = copy->id});
+        durations_add(&vec_last(&copies->totals)->running, one_duration(copy->end - copy->start));
+        vec_last(&copies->totals)->waiting += copy->start - copy->received;
+    }
+}
+
 static void read_device(const struct profile *profile, struct device *device)
 {
     (void)profile;
     device->copies = arena_zeroed(&device->arena, 1, sizeof *device->copies);
-    const ts_records *records = take_ts_records(device, TS_COPY);
+    const ts_records *records = take_ts_records(device, TS_MEMCPY);
     if (chip_has_stars(device->chip)) /* Its task log has the same copies. */
         return;
     VEC(struct change) changes = {0};
@@ -133,6 +142,7 @@ static void read_device(const struct profile *profile, struct device *device)
     }
     sort_changes(changes.items, changes.count, NULL);
     unusable += join_states(device, changes.items, changes.count);
+    sum_up(device->copies);
     sort_scheduled(device->copies->scheduled.items, device->copies->scheduled.count, NULL);
     if (unusable)
         add_note(&device->findings,
@@ -154,6 +164,7 @@ static void release(struct profile *profile)
     vec_each (device, &profile->devices) {
         vec_free(&device->copies->launched);
         vec_free(&device->copies->scheduled);
+        vec_free(&device->copies->totals);
     }
 }
 

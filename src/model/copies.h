@@ -1,7 +1,7 @@
 /* The sizes and directions of copy tasks, and the copies that only a device's scheduler records. */
 #pragma once
 
-#include "model/profile.h"
+#include "model/totals.h"
 
 enum { UNKNOWN_DIRECTION = UINT16_MAX };
 
@@ -16,9 +16,16 @@ struct scheduled_copy {
     uint16_t stream, id;
 };
 
+struct copy_total {
+    struct durations running;
+    int64_t waiting;
+    uint16_t stream, id;
+};
+
 struct copies_of_device {
     VEC(struct copy) launched;            /* By launch. Empty if the host recorded no copy's size. */
     VEC(struct scheduled_copy) scheduled; /* By start. */
+    VEC(struct copy_total) totals;        /* Of those, for each stream and id. */
 };
 
 /* Null if the task is no copy, or the host recorded no sizes. */

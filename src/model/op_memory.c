@@ -16,19 +16,17 @@ DEFINE_SORT(sort_events, struct memory_event, a->time < b->time)
 static void pair_events(struct op_memory_of_host *memory)
 {
     struct intern keys = {0};
-    indices open = {0};
+    uint32_t *open = zeroed(memory->events.count + 1, sizeof *open); /* For each key, an event plus one. */
     vec_each (event, &memory->events) {
         uint64_t key[] = {event->address, (uint64_t)event->op << 32 | event->device};
         uint32_t place = intern(&keys, key, sizeof key), index = (uint32_t)(event - memory->events.items);
-        if (place == open.count)
-            vec_push(&open, NONE);
-        if (event->size < 0 && open.items[place] != NONE)
-            memory->events.items[open.items[place]].release = index;
+        if (event->size < 0 && open[place])
+            memory->events.items[open[place] - 1].release = index;
         if (event->size)
-            open.items[place] = event->size > 0 ? index : NONE;
+            open[place] = event->size > 0 ? index + 1 : 0;
     }
     intern_free(&keys);
-    vec_free(&open);
+    free(open);
 }
 
 static void read_events(struct host_loading *host, struct op_memory_of_host *memory)

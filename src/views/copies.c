@@ -34,6 +34,27 @@ static void time_rows(const struct range *range, struct row *row)
                  cell_time(copy->start), cell_time(copy->end));
 }
 
+static void total_rows(const struct range *range, struct row *row)
+{
+    const double *all = range->data;
+    range_each (total, range, &range->device->copies->totals) {
+        const struct durations *d = &total->running;
+        row_emit(row, cell_integer(range->device->id), cell_real(*all > 0 ? 100 * d->total / *all : 0),
+                 cell_real(d->total / 1000), cell_unsigned(d->count),
+                 cell_real(d->total / 1000 / (double)d->count), cell_duration(d->least),
+                 cell_duration(d->most), cell_duration(total->waiting), cell_real(d->total / 1000),
+                 cell_none(), cell_text("other"), cell_text("MemcpyAsync"), cell_integer(total->id),
+                 cell_none(), cell_integer(total->stream));
+    }
+}
+
+void add_copy_totals(struct table *table, const struct device *device, double *all)
+{
+    vec_each (total, &device->copies->totals)
+        *all += total->running.total;
+    add_rows(table, total_rows, device->copies->totals.count, device, all);
+}
+
 static void copy_events(const struct range *range, struct event *event)
 {
     uint32_t pid = lane_pid(range->profile, &task_lane, range->device);
@@ -57,7 +78,8 @@ void view_copies(struct catalog *catalog)
     vec_each (device, &catalog->profile->devices) {
         size_t scheduled = device->copies->scheduled.count;
         add_rows(sizes, size_rows, device->copies->launched.count, device, NULL);
-        add_rows(find_table(&catalog->reports, "task_time"), time_rows, scheduled, device, NULL);
+        if (!has_task_states(catalog->profile))
+            add_rows(find_table(&catalog->reports, "task_time"), time_rows, scheduled, device, NULL);
         if (scheduled && !device->tasks.count)
             add_lane(catalog, &task_lane, device);
         add_events(catalog, copy_events, scheduled, device, NULL);

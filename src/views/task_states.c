@@ -2,6 +2,7 @@
  */
 #include "model/task_states.h"
 #include "format/names.h"
+#include "views/copies.h"
 #include "views/views.h"
 
 /* clang-format off */
@@ -64,5 +65,6 @@ void view_task_states(struct catalog *catalog)
         vec_each (total, &device->task_states->totals)
             *all += total->running.total;
         add_rows(table, rows, device->task_states->totals.count, device, all);
+        add_copy_totals(table, device, all);
     }
 }

@@ -9,11 +9,13 @@ from profiled import captures, msprof
 from reports import Export, assert_sound, ns
 from synthetic import A2, ASCEND_310B, Capture, memory
 from synthetic.capture import MEMCPY, US
+from synthetic.chips import ASCEND_310, ASCEND_910
+from synthetic.older import capture_of
 
 MIB = 1 << 20
 FLAGS = ("--msproftx=on", "--task-memory=on", "--runtime-api=on", "--sys-hardware-mem=on")
 SIMULATED = ("a2", "310b", "310", "310p", "910", "950")
-MEMORY_TABLES = ("*mem*", "*MEM*", "timeline:Ascend Hardware:X")
+MEMORY_TABLES = ("*mem*", "*MEM*", "task_time", "timeline:Ascend Hardware:*")
 
 
 def columns(rows, *names):
@@ -117,6 +119,39 @@ def test_a_module_count_below_zero_and_an_unknown_sample_are_not_guessed(export,
     result = export(prof)
     assert result.csv("npu_module_mem")[0]["Total Reserved(KB)"] == "N/A"
     assert [loss["records"] for loss in result.losses("npu_mem")] == [1]
+
+
+def with_scheduled_copies(chip):
+    capture = capture_of(chip)
+    capture.kernel("Add", duration=30 * US)
+    for state, time in ((0, 300), (1, 304), (1, 305), (2, 314), (1, 400), (2, 410)):
+        memory.copy_state(capture, state, time * US)
+    return capture
+
+
+@pytest.mark.parametrize(
+    ("chip", "expected"),
+    [
+        (ASCEND_910, {"kernel_name": "MemcopyAsync", "task_id": "700", "task_time(us)": "10.000"}),
+        (ASCEND_310, {"API": "MemcpyAsync", "Time(%)": "25.0", "Waiting(us)": "4.000", "Count": "1"}),
+    ],
+    ids=("910", "310"),
+)
+def test_a_scheduled_copy_needs_all_its_states(export, prof, chip, expected):
+    result = export(with_scheduled_copies(chip).write(prof))
+    assert [row.items() >= expected.items() for row in result.csv("task_time")] == [False, True]
+    assert [event["dur"] for event in result.lane("Ascend Hardware") if event["name"] == "MemcopyAsync"] == [
+        10
+    ]
+    assert any(note.endswith("in no report: 1.") for note in result.report["notes"])
+
+
+@pytest.mark.parametrize("chip", [ASCEND_910, ASCEND_310], ids=str)
+def test_the_vendor_agrees_on_scheduled_copies(
+    export, vendor_export, assert_same_export, prof, tmp_path, chip
+):
+    vendor_export(with_scheduled_copies(chip).write(prof))
+    assert_same_export(prof, export(prof, dest=tmp_path / "ours").root)
 
 
 def simulate(build, directory, chip):
