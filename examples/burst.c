@@ -30,13 +30,13 @@ struct worker {
 
 static void communicate(int32_t device, aclrtStream stream)
 {
-    enum { ELEMENTS = 256 };
+    enum { ELEMENTS = 16 << 20 }; /* About 3 ms each on eight devices. */
     HcclComm comm = NULL;
     void *values = NULL;
     CHECK(HcclCommInitRootInfo((uint32_t)devices, &root, (uint32_t)device, &comm));
-    CHECK(aclrtMalloc(&values, ELEMENTS * sizeof(float), ACL_MEM_MALLOC_HUGE_FIRST));
+    CHECK(aclrtMalloc(&values, ELEMENTS * sizeof(uint16_t), ACL_MEM_MALLOC_HUGE_FIRST));
     for (long i = 0; i < all_reduces; i++)
-        CHECK(HcclAllReduce(values, values, ELEMENTS, HCCL_DATA_TYPE_FP32, HCCL_REDUCE_MAX, comm, stream));
+        CHECK(HcclAllReduce(values, values, ELEMENTS, HCCL_DATA_TYPE_FP16, HCCL_REDUCE_SUM, comm, stream));
     CHECK(aclrtSynchronizeStream(stream));
     CHECK(aclrtFree(values));
     CHECK(HcclCommDestroy(comm));
