@@ -1,5 +1,6 @@
 /* The runtime's task tracks, each placed in the calls around it. */
 #include "base/sort.h"
+#include "format/dpu_records.h"
 #include "format/graph_records.h"
 #include "model/captured.h"
 #include "model/communication_loading.h"
@@ -211,7 +212,7 @@ void read_launches(struct host_loading *host)
         if (device && has_serials(device->chip))
             launch.id |= (uint32_t)track->flip << 16;
         latest = MAX(latest, launch.time);
-        if (track->type == RUNTIME_TASK_MAINTENANCE)
+        if (track->type == RUNTIME_TASK_MAINTENANCE || is_dpu(track->device))
             continue;
         if (launch.time == BAD_TIME)
             l.impossible++;

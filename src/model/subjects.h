@@ -11,6 +11,7 @@
     X(steps) \
     X(serials) \
     X(fabric) \
+    X(dpu) \
     X(core_samples) \
     X(cache_counts) \
     X(aicpu) \

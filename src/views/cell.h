@@ -1,6 +1,7 @@
 /* One value of a report or of a timeline event. Each sink decides how it looks. */
 #pragma once
 
+#include "format/names.h"
 #include "model/profile.h"
 
 #include <math.h>
@@ -75,6 +76,13 @@ static inline struct cell cell_name(name id)
 static inline struct cell cell_text(const char *text)
 {
     return (struct cell){CELL_TEXT, (uint32_t)strlen(text), .text = text};
+}
+
+/* A number's name, or the number if the list has none. */
+static inline struct cell cell_listed(const struct named *list, uint32_t number)
+{
+    const char *known = name_of(list, number);
+    return known ? cell_text(known) : cell_integer(number);
 }
 
 /* Of a name or a text. */

@@ -55,15 +55,10 @@ static void mission_rows(const struct range *range, struct row *row)
         for (uint32_t rank = mission->wait_start ? CCU_RANKS : 1; rank--;)
             row_emit(row, cell_integer(device->id), cell_integer(stream_of_serial(device, mission->task)),
                      cell_integer(mission->task), cell_integer(mission->loop_instruction),
-                     start == BAD_TIME ? cell_none() : cell_time(start), cell_duration(loop_ns(clock, mission)),
-                     cell_integer(mission->wait_instruction), cell_integer(rank),
-                     cell_duration(wait_ns(clock, mission, rank)));
+                     start == BAD_TIME ? cell_none() : cell_time(start),
+                     cell_duration(loop_ns(clock, mission)), cell_integer(mission->wait_instruction),
+                     cell_integer(rank), cell_duration(wait_ns(clock, mission, rank)));
     }
-}
-
-static struct cell listed(const struct named *list, uint32_t number)
-{
-    return name_of(list, number) ? cell_text(name_of(list, number)) : cell_integer(number);
 }
 
 static void describe_loop(const struct ccu_note_record *note, struct event *event)
@@ -74,12 +69,13 @@ static void describe_loop(const struct ccu_note_record *note, struct event *even
         event_arg(event, "Bandwidth (MB/s)", mb_per_s((double)note->bytes, (double)event->duration));
     if (note->reduction == CCU_NO_REDUCTION)
         return;
-    event_arg(event, "Reduce Op Type", listed(reductions, note->reduction));
-    event_arg(event, "Input Data Type", listed(hccl_data_type_names, note->input_type));
-    event_arg(event, "Output Data Type", listed(hccl_data_type_names, note->output_type));
+    event_arg(event, "Reduce Op Type", cell_listed(reductions, note->reduction));
+    event_arg(event, "Input Data Type", cell_listed(hccl_data_type_names, note->input_type));
+    event_arg(event, "Output Data Type", cell_listed(hccl_data_type_names, note->output_type));
 }
 
-static void describe_wait(const struct device *device, const struct ccu_note_record *note, struct event *event)
+static void describe_wait(const struct device *device, const struct ccu_note_record *note,
+                          struct event *event)
 {
     event_arg(event, "Mask", cell_integer(note->mask));
     const struct sample *slowest = slowest_channel(device, note, event->start + event->duration);
@@ -90,7 +86,8 @@ static void describe_wait(const struct device *device, const struct ccu_note_rec
 }
 
 /* A wait lasts until its last rank's signal. */
-static void emit_mission(const struct range *range, const struct ccu_mission_record *mission, struct event *event)
+static void emit_mission(const struct range *range, const struct ccu_mission_record *mission,
+                         struct event *event)
 {
     const struct device *device = range->device;
     const struct clock *clock = &device->side->clock;
@@ -101,8 +98,8 @@ static void emit_mission(const struct range *range, const struct ccu_mission_rec
     int64_t start = epoch_ns(clock, waits ? mission->wait_start : mission->loop_start);
     if (start < device->side->begin)
         return;
-    span_begin(event, lane_pid(range->profile, &ccu_lane, device), 0, cell_text(waits ? "Wait" : "LoopGroup"), start,
-               start + (waits ? wait_ns(clock, mission, last) : loop_ns(clock, mission)));
+    span_begin(event, lane_pid(range->profile, &ccu_lane, device), 0, cell_text(waits ? "Wait" : "LoopGroup"),
+               start, start + (waits ? wait_ns(clock, mission, last) : loop_ns(clock, mission)));
     event_arg(event, "Physic Stream Id", cell_integer(stream_of_serial(device, mission->task)));
     event_arg(event, "Task Id", cell_integer(mission->task));
     event_arg(event, waits ? "Notify Instruction ID" : "Instruction ID",
@@ -124,7 +121,8 @@ static void mission_events(const struct range *range, struct event *event)
 {
     if (!range->from) {
         emit_lane(event, range->profile, &ccu_lane, range->device);
-        emit_thread(event, lane_pid(range->profile, &ccu_lane, range->device), 0, cell_text("Communication"), 0);
+        emit_thread(event, lane_pid(range->profile, &ccu_lane, range->device), 0, cell_text("Communication"),
+                    0);
     }
     range_each (mission, range, &range->device->fabric->missions)
         if (mission->wait_start || mission->loop_start)
@@ -136,17 +134,18 @@ void view_fabric(struct catalog *catalog)
     static const struct column port_columns[] = {{.kind = COLUMN_DEVICE},      {.kind = COLUMN_KEY},
                                                  {.kind = COLUMN_TIME},        {COLUMN_VALUE, {.value = 0}},
                                                  {COLUMN_VALUE, {.value = 1}}, {0}};
-    struct table *ports =
-        add_report(catalog, "ub", "Device_id,PortId,TimeStamp,UBRxPortBandWidth(MB/s),UBTxPortBandWidth(MB/s)");
+    struct table *ports = add_report(
+        catalog, "ub", "Device_id,PortId,TimeStamp,UBRxPortBandWidth(MB/s),UBTxPortBandWidth(MB/s)");
     struct table *stored = add_database_table(
-        catalog, "UB", "deviceId NUMERIC,portId NUMERIC,timestampNs NUMERIC,rxUdmaBind NUMERIC,txUdmaBind NUMERIC");
-    struct table *missions =
-        add_report(catalog, "ccu_mission",
-                   "Device_id,Stream ID,Task Id,Instruction ID,Instruction Start Time(us),Instruction Duration(us),"
-                   "Notify Instruction ID,Notify Rank ID,Notify Duration(us)");
-    struct table *channels =
-        add_report(catalog, "ccu_channel",
-                   "Device_id,Channel Id,Timestamp(us),Max Bandwidth(MB/s),Min Bandwidth(MB/s),Avg Bandwidth(MB/s)");
+        catalog, "UB",
+        "deviceId NUMERIC,portId NUMERIC,timestampNs NUMERIC,rxUdmaBind NUMERIC,txUdmaBind NUMERIC");
+    struct table *missions = add_report(
+        catalog, "ccu_mission",
+        "Device_id,Stream ID,Task Id,Instruction ID,Instruction Start Time(us),Instruction Duration(us),"
+        "Notify Instruction ID,Notify Rank ID,Notify Duration(us)");
+    struct table *channels = add_report(
+        catalog, "ccu_channel",
+        "Device_id,Channel Id,Timestamp(us),Max Bandwidth(MB/s),Min Bandwidth(MB/s),Avg Bandwidth(MB/s)");
     vec_each (device, &catalog->profile->devices) {
         const struct fabric_of_device *fabric = device->fabric;
         if (!fabric)

@@ -16,11 +16,16 @@ static uint32_t lane_number(const struct profile *profile, const struct lane *la
     return is_older && device && number == COUNTED ? number + counted_lanes_before(lane, device) : number;
 }
 
-uint32_t lane_pid(const struct profile *profile, const struct lane *lane, const struct device *device)
+uint32_t numbered_pid(const struct profile *profile, uint32_t lane, uint32_t id)
 {
     /* Five bits hold the device. One that they cannot hold takes a pid of its own. */
-    uint32_t id = device ? device->id : 0, place = device ? id % HOST_PLACE : HOST_PLACE;
-    return (profile->pid + id / HOST_PLACE) << 10 | lane_number(profile, lane, device) << 5 | place;
+    return (profile->pid + id / HOST_PLACE) << 10 | lane << 5 | id % HOST_PLACE;
+}
+
+uint32_t lane_pid(const struct profile *profile, const struct lane *lane, const struct device *device)
+{
+    uint32_t number = lane_number(profile, lane, device);
+    return device ? numbered_pid(profile, number, device->id) : numbered_pid(profile, number, 0) | HOST_PLACE;
 }
 
 static void emit_metadata(struct event *event, uint32_t pid, int64_t tid, const char *what, const char *key,
@@ -31,6 +36,13 @@ static void emit_metadata(struct event *event, uint32_t pid, int64_t tid, const 
     event_end(event);
 }
 
+void emit_process(struct event *event, uint32_t pid, const char *title, const char *label, uint32_t order)
+{
+    emit_metadata(event, pid, 0, "process_name", "name", cell_text(title));
+    emit_metadata(event, pid, 0, "process_labels", "labels", cell_text(label));
+    emit_metadata(event, pid, 0, "process_sort_index", "sort_index", cell_integer(order));
+}
+
 void emit_lane(struct event *event, const struct profile *profile, const struct lane *lane,
                const struct device *device)
 {
@@ -38,12 +50,10 @@ void emit_lane(struct event *event, const struct profile *profile, const struct 
     if (device)
         snprintf(label, sizeof label, "NPU %d", device->id);
     uint32_t pid = lane_pid(profile, lane, device);
-    emit_metadata(event, pid, 0, "process_name", "name", cell_text(lane->title));
-    emit_metadata(event, pid, 0, "process_labels", "labels", cell_text(label));
     uint32_t order = lane_number(profile, lane, device);
     if (has_older_timeline(profile) && device && lane->number[STYLE_OLDER] == COUNTED)
         order += counted_lanes_of_earlier_devices(profile, device);
-    emit_metadata(event, pid, 0, "process_sort_index", "sort_index", cell_integer(order));
+    emit_process(event, pid, lane->title, label, order);
 }
 
 void emit_thread(struct event *event, uint32_t pid, int64_t tid, struct cell title, int64_t order)

@@ -23,6 +23,10 @@ void emit_lane(struct event *event, const struct profile *profile, const struct 
                const struct device *device);
 void emit_thread(struct event *event, uint32_t pid, int64_t tid, struct cell title, int64_t order);
 
+/* For a lane of something other than the host or an NPU. */
+uint32_t numbered_pid(const struct profile *profile, uint32_t lane, uint32_t id);
+void emit_process(struct event *event, uint32_t pid, const char *title, const char *label, uint32_t order);
+
 /* Threads named "<word> <id>" and sorted by id, one for each id in `ids`, which holds uint32_t. */
 void emit_numbered_threads(struct event *event, uint32_t pid, const char *word, const struct intern *ids);
 

@@ -20,6 +20,7 @@
     X(core_clock) \
     X(task_parts) \
     X(fabric) \
+    X(dpu) \
     X(core_samples) \
     X(cache_counts) \
     X(aicpu) \

@@ -179,6 +179,30 @@ def test_simt_fused_tasks_and_the_ccu(build, export, tmp_path):
     assert averages == {"1": 1953.125, "13": 976.563, "124": 3906.25}
 
 
+def add_dpu_records(run):
+    tracks = run.records("aging.compact.task_track", TRACK)
+    *head, time, _, _, _, _, kernel, rest = next(track for track in tracks if track[10])
+    named = struct.pack(TRACK, *head, time, 0x1002, 6, 70000, 1, kernel, rest)
+    run.write(TRACK_FILE, raw(run.path, "aging.compact.task_track") + named)
+    ended = struct.pack("<HHIIIQ", *head, time + 100_000)
+    run.write("host/data/aging.compact.dpu_track", ended + struct.pack("<HHII4xQ16x", 0x1002, 6, 70000, 1, time))
+    transfer = struct.pack("<3Q4I6Q", kernel, 0, kernel, 0, 1, 2, 0, 77, time, 12, 0, 0, 4096)
+    transfer += struct.pack("<2I4H5B123x", 70001, 5, 7, 1, 0, 0x1002, 2, 3, 1, 1, 1)
+    run.write("host/data/aging.additional.dpu_hccl_info", ended + transfer)
+
+
+def test_dpu_tasks_have_a_lane(build, export, tmp_path):
+    run = Run(build, tmp_path, "950")
+    add_dpu_records(run)
+    result = export(run.path)
+    assert_sound(result)
+    kernel, transfer = result.lane("DPU")
+    assert kernel["name"] == transfer["name"] == next(iter(run.kernels.values()))["name"]
+    assert (kernel["tid"], kernel["args"]["Task Id"], kernel["args"]["Task Type"]) == (6, 70000, "AI_CPU")
+    assert [transfer["args"][key] for key in ("OP Type", "Data Type", "Size(Byte)")] == ["MAX", "FP16", 4096]
+    assert result.metadata("process_labels", "labels")[kernel["pid"], 0] == "DPU 2"
+
+
 def older_memory_events(run):
     run.change_settings("0x422,0x423", "0x400,0x401")
 
@@ -196,6 +220,7 @@ VENDOR_CASES = {
     "blocks": (["--task-block=all"], None),
     "system": (["--sys-lp=on", "--sys-interconnection-profiling=on"], None),
     "rare": ([], add_rare_records),
+    "dpu": ([], add_dpu_records),
     "platform-16": ([], platform_16),
 }
 
@@ -208,4 +233,4 @@ def test_the_vendor_agrees(build, export, vendor_export, assert_same_export, tmp
         change(run)
     theirs = run.raw_copy(tmp_path / "theirs")
     vendor_export(theirs)
-    assert_same_export(theirs, export(run.path, dest=tmp_path / "again").root, "!db:CCU")
+    assert_same_export(theirs, export(run.path, dest=tmp_path / "again").root, "!db:CCU", "!db:DPU_TASK")
