@@ -79,6 +79,8 @@ static void print_time(const struct sim_sample *sample)
 
 void sample_hccs(const struct sim_sample *sample)
 {
+    if (cairn_sim_chip()->dialect == DIALECT_WIDE_STARS) /* The unified bus has taken its place. */
+        return;
     if (sample->index == 0)
         sample_print(sample, "timestamp tx_amount rx_amount\n");
     print_time(sample);

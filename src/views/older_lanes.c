@@ -54,7 +54,9 @@ uint32_t counted_lanes_before(const struct lane *lane, const struct device *devi
 uint32_t counted_lanes_of_earlier_devices(const struct profile *profile, const struct device *device)
 {
     uint32_t count = 0;
-    for (const struct device *earlier = profile->devices.items; earlier < device; earlier++) {
+    vec_each (earlier, &profile->devices) {
+        if (strcmp(earlier->side->name, device->side->name) <= 0) /* It takes directories from Z to A. */
+            continue;
         bool has_overlap =
             earlier->overlap[OVERLAP_COMPUTING].count || earlier->overlap[OVERLAP_COMMUNICATION].count;
         count += counted_lanes_before(&(struct lane){.title = ""}, earlier) + has_overlap;

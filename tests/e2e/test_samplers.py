@@ -276,7 +276,7 @@ def test_the_simulated_driver_samples(build, tmp_path, chip, flags, reports):
     assert {later - time for time, later in zip(times, times[1:])} == {PERIOD_NS}
 
 
-VENDOR_CASES = [(chip, {}) for chip in CHIPS]
+VENDOR_CASES = [(chip, {}) for chip in CHIPS] + [("310b", {"devices": (0, 1)})]
 VENDOR_CASES += [("310", {"llc": "capacity"}), ("a2", {"version": "2.0", "llc": "write", "devices": (0, 3)})]
 
 
