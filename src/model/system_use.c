@@ -247,8 +247,8 @@ static void finish(struct host_loading *host)
         if (!job->samples)
             continue;
         job->process.title = intern_utf8(&profile->strings, text_of(job->title));
-        vec_push(job->source->read == read_process_cpu ? &job->use->by_cpu : &job->use->by_memory,
-                 job->process);
+        process_uses *list = job->source->read == read_process_cpu ? &job->use->by_cpu : &job->use->by_memory;
+        vec_push(list, job->process);
     }
     vec_free(&all);
 }

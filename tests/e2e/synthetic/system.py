@@ -75,13 +75,16 @@ def host_streams(start, samples=4):
     )
     card = "{:>6}: {} 1 0 0 0 0 0 0 {} 1 0 0 0 0 0 0\n".format
     network = "".join(
-        f"time {time}\n{card('lo', i * 999, 0)}{card('eth0', i * i * 1024000, i * 256000)}{card('eth1', 5, 5)}"
+        f"time {time}\n{card('lo', i * 999, 0)}"
+        f"{card('eth0', i * i * 1024000, i * 256000)}{card('eth1', 5, 5)}"
         for i, time in enumerate(times)
     )
     totals = "Total DISK READ :       0.00 B/s | Total DISK WRITE :       0.00 B/s\n"
-    disk = f"start_time {start}\n    TIME  PID  PRIO  USER     DISK READ  DISK WRITE  SWAPIN      IO    COMMAND\n"
+    disk = f"start_time {start}\n"
+    disk += "    TIME  PID  PRIO  USER     DISK READ  DISK WRITE  SWAPIN      IO    COMMAND\n"
     disk += "".join(
-        f"12:00:00 {totals}12:00:00    11 be/4 me  {i % 4 * 2}.00 M/s  512.00 B/s  0.00 % {i % 4}.50 % python\n"
+        f"12:00:00 {totals}"
+        f"12:00:00    11 be/4 me  {i % 4 * 2}.00 M/s  512.00 B/s  0.00 % {i % 4}.50 % python\n"
         for i in range(samples)
     )
     return {
