@@ -289,6 +289,19 @@ static bool has_reports(const struct profile *profile)
     return false;
 }
 
+static void narrow(const struct profile *profile, struct device *device, const uint32_t *places)
+{
+    (void)profile;
+    (void)places;
+    if (!device->aicpu)
+        return;
+    size_t kept = 0;
+    vec_each (run, &device->aicpu->runs)
+        if (in_window(device, run->start, run->end))
+            device->aicpu->runs.items[kept++] = *run;
+    device->aicpu->runs.count = kept;
+}
+
 static void release(struct profile *profile)
 {
     vec_each (device, &profile->devices) {
@@ -302,5 +315,8 @@ static void release(struct profile *profile)
     }
 }
 
-const struct subject aicpu_subject = {
-    .read_device = read_device, .join_device = join_device, .has_records = has_reports, .release = release};
+const struct subject aicpu_subject = {.read_device = read_device,
+                                      .join_device = join_device,
+                                      .narrow = narrow,
+                                      .has_records = has_reports,
+                                      .release = release};

@@ -102,7 +102,7 @@ static bool is_selected(const struct profile *profile, const struct device *devi
     if (model != NONE && work->model != model)
         return false;
     return !profile->selection.iteration ||
-           (task->start > device->window.start && task->start < device->window.end &&
+           (task->start > device->window.start && task->start <= device->window.end &&
             task->end > device->shown_from);
 }
 

@@ -15,7 +15,7 @@ static void sift(struct event *event)
     int64_t from = sieve->device->shown_from,
             end = event->start + (event->phase == PHASE_SPAN ? event->duration : 0);
     bool is_shown = event->phase == PHASE_METADATA || event->phase == PHASE_FLOW_START ||
-                    (event->start < sieve->device->window.end && (event->start >= from || end > from));
+                    (event->start <= sieve->device->window.end && (event->start >= from || end > from));
     if (!is_shown)
         return;
     void (*emit)(struct event *) = sieve->next->emit;
