@@ -8,6 +8,8 @@
 
 #include <sys/param.h>
 
+enum { DISPATCH_TICKS = 600 };
+
 /* Events are notifies here. */
 static uint8_t sqe_type(enum sim_task_kind kind)
 {
@@ -27,8 +29,8 @@ static uint8_t sqe_type(enum sim_task_kind kind)
 
 static struct serial_head head(const struct channel *channel, const struct sim_task *task, unsigned func)
 {
-    return (struct serial_head){func, channel_record_count(channel) & 0xF, sqe_type(task->work.kind), STARS_MAGIC,
-                                task->id};
+    return (struct serial_head){func, channel_record_count(channel) & 0xF, sqe_type(task->work.kind),
+                                STARS_MAGIC, task->id};
 }
 
 static void log_times(struct channel *channel, const struct sim_task *task, struct sim_span span)
@@ -54,7 +56,8 @@ static void log_blocks(struct channel *channel, const struct sim_task *task, str
                        uint32_t blocks)
 {
     uint32_t cores = record.on_vector ? cairn_sim_card()->vector_cores : cairn_sim_card()->cube_cores;
-    uint64_t start = record.start, wave = (record.end - start) / howmany(blocks, cores);
+    uint64_t start = record.start + MIN(DISPATCH_TICKS, (record.end - record.start) / 2),
+             wave = (record.end - start) / howmany(blocks, cores);
     for (uint32_t i = 0; i < blocks; i++) {
         record.head = head(channel, task, STARS_BLOCK_PMU);
         record.core = i % cores;

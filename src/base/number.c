@@ -33,6 +33,11 @@ double rounded(double value, int decimals)
     return round(value * powers[decimals]) / powers[decimals];
 }
 
+double rounded_exactly(double value, int decimals)
+{
+    return (double)nearbyintl((long double)value * powers[decimals]) / powers[decimals];
+}
+
 bool parse_unsigned(struct text text, uint64_t *value)
 {
     *value = 0;

@@ -98,5 +98,8 @@ char *put_rounded(char *out, double value, int decimals);
 
 double rounded(double value, int decimals);
 
+/* As Python rounds: by the double's exact value, and a true tie to even. Up to three decimals. */
+double rounded_exactly(double value, int decimals);
+
 /* False unless all of `text` is decimal digits that fit. */
 bool parse_unsigned(struct text text, uint64_t *value);

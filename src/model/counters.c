@@ -44,7 +44,7 @@ static double recorded_time_us(const struct device *device, const struct counter
     uint64_t counts = entry->end - entry->start;
     /* A tenth of all times are ties at two decimals. They fall as the vendor's double lies. */
     double us = (double)clock_span(clock, counts) / 1e9 * 1e6;
-    return counts <= clock->reach ? (double)nearbyintl((long double)us * 100) / 100 : NAN;
+    return counts <= clock->reach ? rounded_exactly(us, 2) : NAN;
 }
 
 /* A time that only looks like a tie once it is scaled goes to its own side, as in the vendor's older

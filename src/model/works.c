@@ -120,12 +120,11 @@ static void take_detail(struct profile *profile, const struct work_key *key, str
 {
     struct task_track_record track;
     memcpy(track.detail, key->detail, sizeof track.detail);
-    work->blocks = track.blocks;
-    work->mix_blocks = track.blocks * (track.mix_ratio & 7);
-    if (!text_is(name_text(profile, work->runtime_type), "KERNEL_SIMT"))
+    if (!text_is(name_text(profile, work->runtime_type), "KERNEL_SIMT")) {
+        work->blocks = track.blocks;
+        work->mix_blocks = track.blocks * (track.mix_ratio & 7);
         return;
-    work->blocks = (uint32_t)track.simt.grid[0] * track.simt.grid[1] * track.simt.grid[2];
-    work->mix_blocks = 0;
+    }
     work->grid_dims = intern_format(&profile->strings, "%u,%u,%u", track.simt.grid[0], track.simt.grid[1],
                                     track.simt.grid[2]);
     work->block_dims = intern_format(&profile->strings, "%u,%u,%u", track.simt.block[0], track.simt.block[1],

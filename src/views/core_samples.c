@@ -50,6 +50,14 @@ static bool is_reported(const struct chip *chip, const struct bound_metric *metr
     return false;
 }
 
+static bool is_blank(const struct chip *chip, const struct bound_metric *metric)
+{
+    for (const char *const *blank = chip->blank_metrics; blank && *blank; blank++)
+        if (strcmp(*blank, metric->name) == 0)
+            return true;
+    return false;
+}
+
 static const char *plan(struct catalog *catalog, const struct device *device, struct source *source)
 {
     const char *columns = "Device_id,Core ID";
@@ -74,7 +82,7 @@ static void emit_values(const struct range *range, const char *title, const doub
     for (size_t i = 0; i < source->columns; i++)
         row_add(row, cell_real(values[i]));
     if (has_memory_bound(source)) {
-        double computing = fmax(values[source->mac], values[source->vec]);
+        double vec = values[source->vec], computing = isnan(vec) ? vec : fmax(values[source->mac], vec);
         row_add(row, cell_real(computing == 0 ? 0 : values[source->mte2] / computing));
     }
     row_end(row);
@@ -93,14 +101,15 @@ static void report_rows(const struct range *range, struct row *row)
     double values[MAX_METRICS] = {0}, sums[MAX_METRICS] = {0};
     vec_each (core, &source->kind->cores) {
         for (size_t i = 0; i < source->columns; i++) {
-            values[i] = rounded(metric_value(source->metrics[i], &core->total), 3);
+            values[i] = rounded_exactly(metric_value(source->metrics[i], &core->total), 3);
+            values[i] = is_blank(range->device->chip, source->metrics[i]) ? NAN : values[i];
             sums[i] += values[i];
         }
         char title[2 * NUMBER_ROOM];
         emit_values(range, numbered(title, "Core", core->id), values, row);
     }
     for (size_t i = 0; i < source->columns; i++)
-        values[i] = rounded(sums[i] / (double)source->kind->cores.count, 3);
+        values[i] = rounded_exactly(sums[i] / (double)source->kind->cores.count, 3);
     emit_values(range, "Average", values, row);
 }
 

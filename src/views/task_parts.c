@@ -52,6 +52,7 @@ static void part_events(const struct range *range, struct event *event)
         int unit = part->units ? 31 - __builtin_clz(part->units) : -1;
         struct cell title = cell_text(unit < 0 ? "UNKNOWN" : titles[unit]);
         span_begin(event, pid, 0, title, part->start, part->end);
+        event->prefix = text_of("Fusion ");
         event_arg(event, "Task Id", cell_integer(part->id));
         event_arg(event, "Acc Id", cell_integer(part->accelerator));
         event_arg(event, "Task Type", cell_name(range->profile->sqe_names[part->type]));

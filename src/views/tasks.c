@@ -114,6 +114,10 @@ static void task_events(const struct range *range, struct event *event)
         event_arg(event, "Batch Id", cell_integer(task->batch));
         event_arg(event, "Subtask Id", cell_integer(task_context(task)));
         event_arg(event, "connection_id", cell_index(task_call(range->device, task)));
+        if (work->grid_dims != NAME_NA) {
+            event_arg(event, "Grid Dim", cell_name(work->grid_dims));
+            event_arg(event, "Block Dim", cell_name(work->block_dims));
+        }
         if (work->is_copy && !has_older_timeline(profile))
             add_copy_args(event, range->device, task);
         event_end(event);

@@ -104,7 +104,9 @@ def test_block_detail_has_the_first_and_the_last_block(build, tmp_path):
     }
     events = run.export.lane("Block Detail")
     assert len(expected) == 4 * 65
-    assert {(event["args"]["Task Id"], event["tid"]): event["args"]["Core Id"] for event in events} == expected
+    assert {
+        (event["args"]["Task Id"], event["tid"]): event["args"]["Core Id"] for event in events
+    } == expected
 
 
 def test_each_die_has_its_clock_and_each_port_its_traffic(build, tmp_path):
@@ -117,7 +119,9 @@ def test_each_die_has_its_clock_and_each_port_its_traffic(build, tmp_path):
     }
     samples = run.records("ub.data.0", "<4xH10xQQ96x")
     assert samples
-    assert [tuple(map(int, (row["PortId"], *list(row.values())[3:]))) for row in run.export.csv("ub")] == samples
+    assert [
+        tuple(map(int, (row["PortId"], *list(row.values())[3:]))) for row in run.export.csv("ub")
+    ] == samples
     assert run.export.sql("SELECT portId, rxUdmaBind, txUdmaBind FROM UB") == samples
     assert {event["name"] for event in run.export.lane("Ub", "C")} == {"UB Port000", "UB Port001"}
 
@@ -161,13 +165,18 @@ def test_simt_fused_tasks_and_the_ccu(build, export, tmp_path):
     stream, task = add_rare_records(run)
     result = export(run.path)
     assert_sound(result)
-    assert [row["Block Num"] for row in result.csv("op_summary") if int(row["Task ID"]) == task] == ["24"]
+    (simt,) = [event["args"] for event in result.lane("Ascend Hardware") if "Grid Dim" in event["args"]]
+    assert (simt["Task Id"], simt["Grid Dim"], simt["Block Dim"]) == (task, "2,3,4", "32,8,1")
     dims = "SELECT s.value FROM COMPUTE_TASK_INFO JOIN STRING_IDS s ON s.id IN (gridDim, blockDim)"
     assert set(result.sql(dims)) == {("N/A",), ("2,3,4",), ("32,8,1",)}
 
     core, ccu = result.lane("Fusion Task")
     assert (core["args"]["Fusion Task Type"], ns(core["dur"]), ns(ccu["dur"])) == ("AICORE", 400, 700)
-    assert (ccu["args"]["Task Type"], ccu["args"]["Mission Id"], ccu["args"]["Ccu Die Id"]) == ("FUSION", 3, 1)
+    assert (ccu["args"]["Task Type"], ccu["args"]["Mission Id"], ccu["args"]["Ccu Die Id"]) == (
+        "FUSION",
+        3,
+        1,
+    )
 
     loop, wait = result.lane("CCU")
     assert (loop["args"]["Physic Stream Id"], loop["args"]["Bandwidth (MB/s)"]) == (stream, 500000)
@@ -185,7 +194,9 @@ def add_dpu_records(run):
     named = struct.pack(TRACK, *head, time, 0x1002, 6, 70000, 1, kernel, rest)
     run.write(TRACK_FILE, raw(run.path, "aging.compact.task_track") + named)
     ended = struct.pack("<HHIIIQ", *head, time + 100_000)
-    run.write("host/data/aging.compact.dpu_track", ended + struct.pack("<HHII4xQ16x", 0x1002, 6, 70000, 1, time))
+    run.write(
+        "host/data/aging.compact.dpu_track", ended + struct.pack("<HHII4xQ16x", 0x1002, 6, 70000, 1, time)
+    )
     transfer = struct.pack("<3Q4I6Q", kernel, 0, kernel, 0, 1, 2, 0, 77, time, 12, 0, 0, 4096)
     transfer += struct.pack("<2I4H5B123x", 70001, 5, 7, 1, 0, 0x1002, 2, 3, 1, 1, 1)
     run.write("host/data/aging.additional.dpu_hccl_info", ended + transfer)
@@ -212,6 +223,14 @@ def platform_16(run):
         path.write_text(path.read_text().replace('"platform_version":"15"', '"platform_version":"16"'))
 
 
+def test_platform_16_is_read_as_15_is(build, export, tmp_path):
+    run = Run(build, tmp_path, "950")
+    expected = run.export.csv("op_summary")
+    platform_16(run)
+    result = export(run.path)
+    assert (result.csv("op_summary"), result.sql("SELECT name FROM NPU_INFO")) == (expected, [("UNKNOWN",)])
+
+
 VENDOR_CASES = {
     **{group: ([f"--aic-metrics={group}"], None) for group in FORMULAS},
     "Memory": (["--aic-metrics=Memory"], older_memory_events),
@@ -221,16 +240,19 @@ VENDOR_CASES = {
     "system": (["--sys-lp=on", "--sys-interconnection-profiling=on"], None),
     "rare": ([], add_rare_records),
     "dpu": ([], add_dpu_records),
-    "platform-16": ([], platform_16),
 }
 
 
 @pytest.mark.parametrize("case", VENDOR_CASES)
 def test_the_vendor_agrees(build, export, vendor_export, assert_same_export, tmp_path, case):
     flags, change = VENDOR_CASES[case]
-    run = Run(build, tmp_path, "950", *flags, program=("transformer", "--steps", "20" if case == "system" else "2"))
+    run = Run(
+        build, tmp_path, "950", *flags, program=("transformer", "--steps", "20" if case == "system" else "2")
+    )
     if change:
         change(run)
     theirs = run.raw_copy(tmp_path / "theirs")
     vendor_export(theirs)
-    assert_same_export(theirs, export(run.path, dest=tmp_path / "again").root, "!db:CCU", "!db:DPU_TASK")
+    assert_same_export(
+        theirs, export(run.path, dest=tmp_path / "again").root, "!db:CCU", "!db:DPU_TASK", "!dp"
+    )

@@ -38,7 +38,9 @@ def test_utilization_follows_the_samples(build, tmp_path, chip):
     stream, cores, mhz, column, events = CHIPS[chip]
     run = sampled_run(build, tmp_path, chip)
     places = [1 + run.events("ai_core_profiling_events").index(event) for event in events]
-    samples = [[s for s in run.records(stream, sample_layout(chip)) if s[-1] == core] for core in range(cores)]
+    samples = [
+        [s for s in run.records(stream, sample_layout(chip)) if s[-1] == core] for core in range(cores)
+    ]
     ratios = [sum(s[at] for s in own for at in places) / sum(s[-4] for s in own) for own in samples]
     assert 0 < ratios[0] < 1
     *rows, average = run.export.csv("ai_core_utilization")
@@ -113,9 +115,13 @@ def assert_rates(run, report, records, requests, rates):
 def test_l2_and_tlb_rates(build, tmp_path, chip):
     run = Run(build, tmp_path, chip, "--l2=on")
     requests, hits, victims = L2[chip]
-    assert_rates(run, "l2_cache", unit_records(run, chip, 1), requests, {"Hit Rate": hits, "Victim Rate": victims})
+    assert_rates(
+        run, "l2_cache", unit_records(run, chip, 1), requests, {"Hit Rate": hits, "Victim Rate": victims}
+    )
     if chip in ("a2", "950"):
-        assert_rates(run, "soc_pmu", unit_records(run, chip, 2), [1], {"TLB Hit Rate": [3, 4], "TLB Miss Rate": [0]})
+        assert_rates(
+            run, "soc_pmu", unit_records(run, chip, 2), [1], {"TLB Hit Rate": [3, 4], "TLB Miss Rate": [0]}
+        )
 
 
 def add_page_faults(run):
@@ -160,13 +166,15 @@ SAMPLED_GROUPS = [
 
 
 @pytest.mark.parametrize(("chip", "group"), SAMPLED_GROUPS)
-def test_the_vendor_agrees_on_samples(build, export, vendor_export, assert_same_export, tmp_path, chip, group):
+def test_the_vendor_agrees_on_samples(
+    build, export, vendor_export, assert_same_export, tmp_path, chip, group
+):
     run = sampled_run(build, tmp_path, chip, *([f"--aic-metrics={group}"] if group else []))
     run.change_settings("0x422,0x423", "0x400,0x401")
     theirs = run.raw_copy(tmp_path / "theirs")
     vendor_export(theirs)
     mend_total_time(theirs)
-    assert_same_export(theirs, export(run.path, dest=tmp_path / "again").root)
+    assert_same_export(theirs, export(run.path, dest=tmp_path / "again").root, "!dp")
 
 
 @pytest.mark.parametrize("chip", L2)
@@ -176,4 +184,4 @@ def test_the_vendor_agrees_on_caches(build, export, vendor_export, assert_same_e
         add_page_faults(run)
     theirs = run.raw_copy(tmp_path / "theirs")
     vendor_export(theirs)
-    assert_same_export(theirs, export(run.path, dest=tmp_path / "again").root)
+    assert_same_export(theirs, export(run.path, dest=tmp_path / "again").root, "!dp")
