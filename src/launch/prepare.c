@@ -3,6 +3,7 @@
 #include "collect/driver.h"
 #include "collect/files.h"
 #include "collect/host/calls.h"
+#include "format/agent_abi.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -74,18 +75,24 @@ static bool has_card(void)
     return false;
 }
 
+/* This process's search path was fixed at its start, but a loaded library is what its name stands for. */
+static bool load_from(const char *directory, const char *library)
+{
+    char path[PATH_MAX];
+    if (!format_path(path, "%s/%s", directory, library) || !dlopen(path, RTLD_LAZY | RTLD_LOCAL)) {
+        fprintf(stderr, "msprof: cannot load the simulator's %s from %s; build or install Cairn in full\n",
+                library, directory);
+        return false;
+    }
+    return true;
+}
+
 static bool use_simulator(const char *chip)
 {
     char directory[PATH_MAX];
-    char driver[PATH_MAX];
-    if (!find_own(directory, simulator_places, DRIVER_LIBRARY) || !set_variable("CAIRN_SIM_CHIP", chip) ||
-        !prepend("LD_LIBRARY_PATH", directory) || !format_path(driver, "%s/" DRIVER_LIBRARY, directory))
-        return false;
-    /* Once loaded, it is what its name stands for in this process too. */
-    if (dlopen(driver, RTLD_LAZY | RTLD_LOCAL))
-        return true;
-    fprintf(stderr, "msprof: cannot load the simulator: %s\n", dlerror());
-    return false;
+    return find_own(directory, simulator_places, DRIVER_LIBRARY) && set_variable("CAIRN_SIM_CHIP", chip) &&
+           prepend("LD_LIBRARY_PATH", directory) && load_from(directory, DRIVER_LIBRARY) &&
+           load_from(directory, AGENT_LIBRARY);
 }
 
 bool launch_find_card(const struct settings *settings, const char *simulate)

@@ -156,3 +156,8 @@ def test_the_vendors_parser_reads_the_samples(build, tmp_path, worker, vendor_ex
             "!host_network_usage"
         )  # The vendor then writes a row of N/A, and we say why there is none.
     assert_same_export(capture, tmp_path / "ours" / capture.name, *tables)
+
+
+def test_a_simulated_devices_agent_runs_without_an_application(build, tmp_path):
+    capture = sample(build, tmp_path, "--simulate", "--sys-devices=1", "--sys-profiling=on", "--ai-core=off")
+    assert [row["Device_id"] for row in report(capture, "sys_mem")] == ["1"]

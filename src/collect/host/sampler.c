@@ -64,10 +64,12 @@ static void *run(void *argument)
     const uint32_t *values = samples->settings->values;
     uint64_t period = NS_PER_SECOND / values[HOST_FREQ], beat = 0, flushed = 0;
     uint64_t last_beat = values[SYS_PERIOD] ? (uint64_t)values[SYS_PERIOD] * values[HOST_FREQ] : UINT64_MAX;
-    while (beat < last_beat && sleep_until(sampler, sampler->began_ns + (beat + 1) * period)) {
+    for (bool goes_on = true; goes_on && beat < last_beat;) {
+        goes_on = sleep_until(sampler, sampler->began_ns + (beat + 1) * period);
         samples->periods = (clock_ns(CLOCK_MONOTONIC) - sampler->began_ns) / period - beat;
         beat += samples->periods;
-        take_samples(samples);
+        if (samples->periods) /* A round that is due is taken even at a stop. */
+            take_samples(samples);
         /* Each second, since there may be two files for each process. */
         if (beat - flushed >= values[HOST_FREQ]) {
             slice_set_flush(samples->slices);
