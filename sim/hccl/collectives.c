@@ -70,7 +70,8 @@ static void report_task(const struct run *run, const struct step *step, uint64_t
 static uint64_t launch(struct run *run, struct step step, uint64_t end_ns)
 {
     uint64_t speed = step.peer == run->comm->rank ? cairn_sim_card()->memory_gb_per_s / 2 : HCCS_BYTES_PER_NS;
-    struct sim_work work = {step.kind, .fixed_ns = step.size ? COPY_DISPATCH_NS + step.size / speed : 0};
+    struct sim_work work = {step.kind, .bytes_read = step.size, .bytes_written = step.size,
+                            .fixed_ns = step.size ? COPY_DISPATCH_NS + step.size / speed : 0};
     uint64_t begin = run->switches & SWITCH_TASK_TIME ? span_begin_time() : 0;
     run->status = run->status ? run->status : cairn_sim_transfer(&work, run->request.stream, &end_ns);
     if (begin && !run->status)
