@@ -71,9 +71,11 @@ static void log_unit(struct channel *channel, const struct sim_task *task, const
 {
     struct soc_pmu_record record = {0};
     if (has_serials(cairn_sim_chip()))
-        record = (struct soc_pmu_record){.wide = {.unit = item->unit, .stream = task->stream, .task = task->id}};
+        record =
+            (struct soc_pmu_record){.wide = {.unit = item->unit, .stream = task->stream, .task = task->id}};
     else
-        record = (struct soc_pmu_record){.narrow = {.unit = item->unit, .stream = task->stream, .task = task->id}};
+        record =
+            (struct soc_pmu_record){.narrow = {.unit = item->unit, .stream = task->stream, .task = task->id}};
     for (uint32_t i = 0; i < MIN(item->event_count, CACHE_COUNTERS); i++)
         record.counters[i] = (item->unit == SOC_L2 ? l2_event : tlb_event)(&task->work, item->events[i]);
     if (item->event_count)

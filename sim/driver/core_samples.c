@@ -58,8 +58,8 @@ static struct wide_pmu_core_config config_of(const struct channel *channel, bool
     return config;
 }
 
-static void write_core(const struct sim_sample *sample, const struct wide_pmu_core_config *config, uint32_t id,
-                       const struct core_load *load)
+static void write_core(const struct sim_sample *sample, const struct wide_pmu_core_config *config,
+                       uint32_t id, const struct core_load *load)
 {
     const struct chip *chip = cairn_sim_chip();
     /* Streams do not compete for cores, so together they may ask for more cycles than there are. */
@@ -69,7 +69,8 @@ static void write_core(const struct sim_sample *sample, const struct wide_pmu_co
     for (uint32_t i = 0; cycles && i < config->event_count; i++)
         counters[i] = (uint64_t)((double)model_event(load, config->events[i]) * share);
     struct core_sample_head head = {.mode = 1};
-    struct core_sample_tail tail = {MIN(cycles, most), has_serials(chip) ? sample->ticks : sample->monotonic_ns,
+    struct core_sample_tail tail = {MIN(cycles, most),
+                                    has_serials(chip) ? sample->ticks : sample->monotonic_ns,
                                     config->event_count, .core = id};
     char record[sizeof head + sizeof counters + sizeof tail];
     memcpy(record, &head, sizeof head);
@@ -96,7 +97,8 @@ static void write_cores(const struct sim_sample *sample, bool vector)
 void sample_cores(const struct sim_sample *sample)
 {
     for (int vector = 0; vector < 2; vector++)
-        if (channel_number(sample->channel) == channel_of(vector) && all[sample->device][vector].config.period_ms)
+        if (channel_number(sample->channel) == channel_of(vector) &&
+            all[sample->device][vector].config.period_ms)
             write_cores(sample, vector);
 }
 
@@ -112,7 +114,8 @@ void start_core_samples(struct channel *channel, uint32_t device)
         channel_set_period(channel, (uint64_t)sampled->config.period_ms * NS_PER_MS);
     }
     uint64_t start = channel_started(channel);
-    sample_cores(&(struct sim_sample){channel, device, .monotonic_ns = cairn_sim_ticks_to_ns(start), .ticks = start});
+    sample_cores(
+        &(struct sim_sample){channel, device, .monotonic_ns = cairn_sim_ticks_to_ns(start), .ticks = start});
 }
 
 static bool look_ahead(struct sampled *sampled, size_t count)
@@ -128,7 +131,8 @@ static bool look_ahead(struct sampled *sampled, size_t count)
     return true;
 }
 
-static void add_load(struct sampled *sampled, const struct core_load *load, uint32_t cores, struct sim_span span)
+static void add_load(struct sampled *sampled, const struct core_load *load, uint32_t cores,
+                     struct sim_span span)
 {
     uint64_t period = (uint64_t)sampled->config.period_ms * NS_PER_MS;
     uint64_t start = MAX(cairn_sim_ticks_to_ns(span.start), sampled->next_starts) - sampled->next_starts;

@@ -169,7 +169,8 @@ static void join_device(const struct profile *profile, struct device *device, co
         uint64_t ids = key_of(launch->stream, launch->id);
         if (!work->is_op)
             continue;
-        launches.count -= launch->time == last_time && vec_last(&launches)->ids == ids; /* Another context. */
+        if (launches.count && launch->time == last_time && vec_last(&launches)->ids == ids)
+            launches.count--; /* Another context of the same task. */
         vec_push(&launches, {ids, work->op_name});
         last_time = launch->time;
     }

@@ -10,15 +10,18 @@ static uint64_t instruction_key(uint32_t task, uint16_t instruction)
 
 DEFINE_SORT(sort_notes, struct ccu_note_record,
             instruction_key(a->task, a->instruction) < instruction_key(b->task, b->instruction))
-DEFINE_SEARCH(notes_below, struct ccu_note_record, uint64_t, instruction_key(item->task, item->instruction) < key)
+DEFINE_SEARCH(notes_below, struct ccu_note_record, uint64_t,
+              instruction_key(item->task, item->instruction) < key)
 
-const struct ccu_note_record *find_ccu_note(const struct profile *profile, const struct ccu_mission_record *mission)
+const struct ccu_note_record *find_ccu_note(const struct profile *profile,
+                                            const struct ccu_mission_record *mission)
 {
     if (!profile->fabric)
         return NULL;
     bool waits = mission->wait_start;
     const struct ccu_note_record *notes = profile->fabric->notes[waits].items;
-    uint64_t key = instruction_key(mission->task, waits ? mission->wait_instruction : mission->loop_instruction);
+    uint64_t key =
+        instruction_key(mission->task, waits ? mission->wait_instruction : mission->loop_instruction);
     size_t count = profile->fabric->notes[waits].count, at = notes_below(notes, count, key);
     return at < count && instruction_key(notes[at].task, notes[at].instruction) == key ? &notes[at] : NULL;
 }
@@ -37,13 +40,15 @@ static const struct sample *last_before(const struct series *channels, uint32_t 
     return low && series_at(channels, low - 1)->key == channel ? series_at(channels, low - 1) : NULL;
 }
 
-const struct sample *slowest_channel(const struct device *device, const struct ccu_note_record *note, int64_t time)
+const struct sample *slowest_channel(const struct device *device, const struct ccu_note_record *note,
+                                     int64_t time)
 {
     const struct sample *slowest = NULL;
     for (size_t i = 0; i < CCU_RANKS; i++) {
         const struct sample *sample =
             note->ranks[i] == NONE ? NULL : last_before(&device->fabric->channels, note->channels[i], time);
-        if (sample && sample->values[CHANNEL_WORST_COUNTS] > (slowest ? slowest->values[CHANNEL_WORST_COUNTS] : 0))
+        if (sample &&
+            sample->values[CHANNEL_WORST_COUNTS] > (slowest ? slowest->values[CHANNEL_WORST_COUNTS] : 0))
             slowest = sample;
     }
     return slowest;
@@ -53,7 +58,8 @@ static void read_host(struct host_loading *host)
 {
     static const struct record_kind kinds[] = {
         HOST_KIND("additional.ccu_group_info", struct ccu_note_record, "these CCU loops lack their sizes"),
-        HOST_KIND("additional.ccu_wait_signal_info", struct ccu_note_record, "these CCU waits lack their channels"),
+        HOST_KIND("additional.ccu_wait_signal_info", struct ccu_note_record,
+                  "these CCU waits lack their channels"),
     };
     struct profile *profile = host->profile;
     if (!has_serials(profile->chip))
@@ -69,7 +75,8 @@ static void read_host(struct host_loading *host)
 
 static void read_ports(struct device *device)
 {
-    static const struct record_kind kind = {"ub.data", sizeof(struct ub_record), .effect = "ub lacks these samples"};
+    static const struct record_kind kind = {"ub.data", sizeof(struct ub_record),
+                                            .effect = "ub lacks these samples"};
     uint64_t impossible = 0;
     struct reader reader = reader_open(device->side, &kind, &device->findings);
     for (const struct ub_record *record; (record = reader_next(&reader));) {
@@ -86,7 +93,8 @@ static void read_ports(struct device *device)
 
 static void read_missions(struct device *device, const char *stream)
 {
-    struct record_kind kind = {stream, sizeof(struct ccu_mission_record), .effect = "these CCU missions are missing"};
+    struct record_kind kind = {stream, sizeof(struct ccu_mission_record),
+                               .effect = "these CCU missions are missing"};
     const struct clock *clock = &device->side->clock;
     uint64_t impossible = 0;
     struct reader reader = reader_open(device->side, &kind, &device->findings);

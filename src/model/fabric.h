@@ -19,7 +19,9 @@ struct fabric_of_host {
 };
 
 /* Null if the host has none. */
-const struct ccu_note_record *find_ccu_note(const struct profile *profile, const struct ccu_mission_record *mission);
+const struct ccu_note_record *find_ccu_note(const struct profile *profile,
+                                            const struct ccu_mission_record *mission);
 
 /* Of the channels that a wait used, the sample with the worst delay before `time`. Null if none has one. */
-const struct sample *slowest_channel(const struct device *device, const struct ccu_note_record *note, int64_t time);
+const struct sample *slowest_channel(const struct device *device, const struct ccu_note_record *note,
+                                     int64_t time);

@@ -147,7 +147,8 @@ static void add_die_clocks(struct catalog *catalog, const struct device *device,
         {.kind = COLUMN_DEVICE}, {.kind = COLUMN_TIME}, {.kind = COLUMN_VALUE}, {.kind = COLUMN_KEY}, {0}};
     const struct series *dies = &device->core_clock->dies;
     add_sample_rows(catalog, table, device, dies, columns);
-    for (int copies = has_older_timeline(catalog->profile) ? 1 : 2; dies->count && copies--;) { /* As above. */
+    for (int copies = has_older_timeline(catalog->profile) ? 1 : 2;
+         dies->count && copies--;) { /* As above. */
         add_lane(catalog, &clock_lane, device);
         add_events(catalog, die_events, dies->count, device, NULL);
     }

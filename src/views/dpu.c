@@ -1,4 +1,4 @@
-/* The DPU lane. */
+/* A lane for each DPU, which has the name of the host's lane and its own label. */
 #include "model/dpu.h"
 
 #include "views/timeline.h"
@@ -14,7 +14,7 @@ static void name_lanes(struct event *event, uint32_t pid, const struct dpu_task 
     bool is_new_dpu = is_first || task[-1].dpu != task->dpu;
     if (is_new_dpu) {
         snprintf(title, sizeof title, "DPU %u", task->dpu);
-        emit_process(event, pid, "DPU", title, DPU_LANE);
+        emit_process(event, pid, api_lane.title, title, DPU_LANE);
     }
     if (is_new_dpu || task[-1].stream != task->stream) {
         snprintf(title, sizeof title, "Stream %u", task->stream);

@@ -52,7 +52,8 @@ def test_utilization_follows_the_samples(build, tmp_path, chip):
     lane = run.export.lane("AI Core Utilization", "C")
     assert [float(event["args"]["Utilization(%)"]) for event in lane if event["name"] == "Core 0"] == usage
     assert len(lane) == (cores + 1) * len(samples[0])
-    query = "SELECT usage FROM SAMPLE_PMU_TIMELINE JOIN STRING_IDS ON id = coreType WHERE coreId = 0 AND value = 'AIC'"
+    query = "SELECT usage FROM SAMPLE_PMU_TIMELINE JOIN STRING_IDS ON id = coreType"
+    query += " WHERE coreId = 0 AND value = 'AIC'"
     assert [value for (value,) in run.export.sql(query)] == usage
     assert run.export.sql("SELECT count(DISTINCT coreId) >= ? FROM SAMPLE_PMU_SUMMARY", cores) == [(1,)]
     assert "total_cycles" not in "".join(run.export.csv("op_summary")[0])
