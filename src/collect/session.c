@@ -127,28 +127,35 @@ static void begin_sampling(struct session *session)
                                             session->poller.ledger, end_sampling, session});
 }
 
-struct session *session_begin(struct settings settings, uint32_t first_device)
+struct session *session_begin(struct settings settings, uint32_t first_device, struct refusal *refusal)
 {
     struct session *session = calloc(1, sizeof *session);
-    struct refusal refusal = {"out of memory"};
+    settings_refuse(refusal, "out of memory");
     if (session) {
         session->settings = settings;
         session->rings.fd = -1;
     }
-    if (session && identify(session, first_device, &refusal) &&
+    if (session && identify(session, first_device, refusal) &&
         (start_host(session) ||
-         settings_refuse(&refusal, "cannot start a capture in %s: %m", settings.output))) {
+         settings_refuse(refusal, "cannot start a capture in %s: %m", settings.output))) {
         marks_start(session->settings.switches & SWITCH_MSPROFTX, settings.domains,
                     settings_given(&settings, DOMAINS_INCLUDED), session->poller.ledger);
         begin_sampling(session);
         return session;
     }
-    fprintf(stderr, "msprof: %s: %s\n",
-            settings.has_application ? "the application runs unprofiled" : "nothing was sampled",
-            refusal.text);
     ring_stop(false);
     session ? release(session) : free(settings.output);
     return NULL;
+}
+
+const char *session_capture(const struct session *session)
+{
+    return session->capture;
+}
+
+struct ledger *session_ledger(const struct session *session)
+{
+    return session->poller.ledger;
 }
 
 static void fill_command(struct profiler_command *command, const struct session *session,

@@ -81,7 +81,8 @@ bool launch_sample(const struct launcher *launch, const struct settings *setting
     memcpy(own.run_tag, launch->run_tag, sizeof own.run_tag);
     sigset_t mask;
     sigset_t ending = block_ending_signals(&mask);
-    struct session *session = own.output ? session_begin(own, 0) : NULL;
+    struct refusal refusal = {"out of memory"};
+    struct session *session = own.output ? session_begin(own, 0, &refusal) : NULL;
     if (session) {
         uint64_t end = clock_ns(CLOCK_MONOTONIC) + settings->values[SYS_PERIOD] * NS_PER_SECOND;
         for (uint64_t now; (now = clock_ns(CLOCK_MONOTONIC)) < end;) {
@@ -90,6 +91,8 @@ bool launch_sample(const struct launcher *launch, const struct settings *setting
                 break;
         }
         session_end(session, false);
+    } else {
+        fprintf(stderr, "msprof: nothing was sampled: %s\n", refusal.text);
     }
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     return session != NULL;
