@@ -30,7 +30,7 @@ static void *with_huge_pages(void *block, size_t count, size_t size)
 {
     if (!block)
         fatal("out of memory");
-    if (count * size >= 4 << 20) {
+    if (count * size >= 8 << 20) {
         size_t before = (uintptr_t)block % (size_t)getpagesize();
         madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
     }

@@ -37,3 +37,8 @@ void parallel_for(size_t count, void (*work)(void *context, size_t index, unsign
     while (started)
         pthread_join(threads[--started], NULL);
 }
+
+void serial_for(size_t count, void (*work)(void *context, size_t index, unsigned worker), void *context)
+{
+    run(&(struct loop){.work = work, .context = context, .count = count});
+}

@@ -10,3 +10,6 @@ enum { MAX_WORKERS = 16 };
 /* Calls `work` once for each index, starting them in order. `worker` is below MAX_WORKERS, and no two calls
  * that run at once share one. */
 void parallel_for(size_t count, void (*work)(void *context, size_t index, unsigned worker), void *context);
+
+/* The same on this thread, for work too small to pay for starting others. */
+void serial_for(size_t count, void (*work)(void *context, size_t index, unsigned worker), void *context);

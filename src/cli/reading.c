@@ -5,6 +5,7 @@
 #include "sinks/receipt.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 
 /* clang-format off */
@@ -127,8 +128,9 @@ static int read_archive(const struct reading_options *options)
 
 int command_read(const struct reading_options *options)
 {
-    signal(SIGXFSZ, SIG_IGN); /* A file size limit is then an error like a full disk. */
-    signal(SIGPIPE, SIG_IGN); /* `| head` must not cost the later captures. */
+    signal(SIGXFSZ, SIG_IGN);           /* A file size limit is then an error like a full disk. */
+    signal(SIGPIPE, SIG_IGN);           /* `| head` must not cost the later captures. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20); /* Left to itself it rises, and freed tables stay resident. */
     if (may_be_archive(options->input))
         return read_archive(options);
     return read_source(options, &(struct source){options->input, options->input,

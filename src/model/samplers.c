@@ -1,4 +1,6 @@
 #include "base/number.h"
+#include "base/parallel.h"
+#include "capture/lines.h"
 #include "model/sampler_reading.h"
 
 static const struct samplers_of_device empty = {{
@@ -49,17 +51,13 @@ void read_samples(struct device *device, const char *stream, uint32_t size,
 void read_sample_lines(struct device *device, const char *stream,
                        bool (*keep)(struct device *device, struct text line, void *context), void *context)
 {
-    bytes content = {0};
-    read_lines(device->side, stream, SAMPLES_LOST, &content, &device->findings);
-    uint64_t malformed = 0;
-    for (struct text rest = text_without_bom((struct text){content.items, content.count}); rest.size;) {
-        struct text line = text_line(&rest), words = line, first = next_word(&words);
+    struct lines lines;
+    lines_open(&lines, device->side, side_stream(device->side, stream), SAMPLES_LOST, &device->findings);
+    for (struct text line; lines_next(&lines, &line);) {
+        struct text words = line, first = next_word(&words);
         if (first.size && *first.data >= '0' && *first.data <= '9')
-            malformed += !keep(device, line, context);
+            lines.malformed += !keep(device, line, context);
     }
-    vec_free(&content);
-    lose_records(device->side, &(struct record_kind){stream, 1, .effect = SAMPLES_LOST}, &device->findings,
-                 malformed, "has lines that are no samples");
 }
 
 double *gathered_sample(struct series *series, int64_t time, uint32_t key, double blank)
@@ -93,14 +91,44 @@ void note_unknown_samples(struct device *device, const char *stream, uint64_t co
                  count == 1 ? "is" : "are");
 }
 
+enum { MEMORY_GROUP, LINK_GROUP, SOC_GROUP, GROUPS };
+
+/* The groups fill different series, so each needs only findings of its own to run beside the others. */
+struct group_reading {
+    const struct profile *profile;
+    struct device parts[GROUPS];
+};
+
+static void read_group(void *context, size_t group, unsigned worker)
+{
+    (void)worker;
+    struct group_reading *reading = context;
+    if (group == MEMORY_GROUP)
+        read_memory_traffic(&reading->parts[group]);
+    else if (group == LINK_GROUP)
+        read_link_traffic(reading->profile, &reading->parts[group]);
+    else
+        read_soc_samples(&reading->parts[group]);
+}
+
+static void sort_series(void *context, size_t kind, unsigned worker)
+{
+    (void)worker;
+    series_sort_by_time(samples_of(context, kind));
+}
+
 static void read_device(const struct profile *profile, struct device *device)
 {
-    read_memory_traffic(device);
-    read_link_traffic(profile, device);
-    read_soc_samples(device);
-    for (enum sampled kind = 0; kind < SAMPLED_KINDS; kind++) {
-        series_sort_by_time(samples_of(device, kind));
-    }
+    samples_of(device, SAMPLED_HBM);
+    struct group_reading reading = {.profile = profile};
+    for (size_t group = 0; group < GROUPS; group++)
+        reading.parts[group] = (struct device){
+            .side = device->side, .chip = device->chip, .id = device->id, .samplers = device->samplers};
+    bool is_large = side_bytes(device->side, NULL) > 1 << 20;
+    (is_large ? parallel_for : serial_for)(GROUPS, read_group, &reading);
+    (is_large ? parallel_for : serial_for)(SAMPLED_KINDS, sort_series, device);
+    for (size_t group = 0; group < GROUPS; group++)
+        findings_take(&device->findings, &reading.parts[group].findings);
 }
 
 static bool has_samples(const struct profile *profile)

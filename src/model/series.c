@@ -16,16 +16,66 @@ double *series_add(struct series *series, int64_t time, uint32_t key)
     return sample->values;
 }
 
-struct rank {
-    int64_t by;
-    size_t index;
-};
-
-DEFINE_SORT(sort_ranks, struct rank, a->by < b->by)
-
-static int64_t rank_of(const struct series *series, size_t index, bool by_key)
+static inline int64_t rank_of(const struct series *series, size_t index, bool by_key)
 {
     return by_key ? series_at(series, index)->key : series_at(series, index)->time;
+}
+
+DEFINE_SORT(sort_by_time, uint32_t, rank_of(context, *a, false) < rank_of(context, *b, false))
+
+/* Keys are few and interleaved, which is the worst case of a merge and the best of counting. */
+static void order_by_key(const struct series *series, uint32_t *order)
+{
+    uint32_t used = 0, *spare = resize(NULL, series->count, sizeof *spare);
+    series_each (sample, series)
+        used |= sample->key;
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+        if (!(used >> shift & 0xFF))
+            continue;
+        size_t first[257] = {0};
+        series_each (sample, series)
+            first[(sample->key >> shift & 0xFF) + 1]++;
+        for (size_t digit = 1; digit < 256; digit++)
+            first[digit] += first[digit - 1];
+        for (size_t i = 0; i < series->count; i++)
+            spare[first[series_at(series, order[i])->key >> shift & 0xFF]++] = order[i];
+        memcpy(order, spare, series->count * sizeof *order);
+    }
+    free(spare);
+}
+
+/* In place, cycle by cycle: a second copy of the samples would be the export's peak. */
+static void permute(struct series *series, uint32_t *order)
+{
+    size_t size = sample_size(series);
+    char *held = resize(NULL, 1, size);
+    for (size_t first = 0; first < series->count; first++) {
+        if (order[first] == first)
+            continue;
+        memcpy(held, series_at(series, first), size);
+        for (size_t at = first, from; order[at] != at; at = from) {
+            from = order[at];
+            order[at] = at;
+            memcpy(series_at(series, at), from == first ? (void *)held : series_at(series, from), size);
+        }
+    }
+    free(held);
+}
+
+static uint32_t *present_order(const struct series *series)
+{
+    uint32_t *order = resize(NULL, series->count, sizeof *order);
+    for (size_t i = 0; i < series->count; i++)
+        order[i] = i;
+    return order;
+}
+
+struct series grouped_by_key(const struct series *series)
+{
+    struct series grouped = *series;
+    grouped.order = present_order(series);
+    order_by_key(series, grouped.order);
+    return grouped;
 }
 
 static void sort(struct series *series, bool by_key)
@@ -35,18 +85,13 @@ static void sort(struct series *series, bool by_key)
         sorted++;
     if (sorted >= series->count)
         return;
-    struct rank *ranks = resize(NULL, series->count, sizeof *ranks);
-    for (size_t i = 0; i < series->count; i++)
-        ranks[i] = (struct rank){rank_of(series, i, by_key), i};
-    sort_ranks(ranks, series->count, NULL);
-    size_t size = sample_size(series);
-    char *items = resize(NULL, series->count, size);
-    for (size_t i = 0; i < series->count; i++)
-        memcpy(items + i * size, series_at(series, ranks[i].index), size);
-    free(ranks);
-    free(series->items);
-    series->items = items;
-    series->room = series->count;
+    uint32_t *order = present_order(series);
+    if (by_key)
+        order_by_key(series, order);
+    else
+        sort_by_time(order, series->count, series);
+    permute(series, order);
+    free(order);
 }
 
 void series_sort_by_time(struct series *series)
@@ -70,8 +115,8 @@ size_t series_key_end(const struct series *series, size_t from)
 struct summary series_summary(const struct series *series, size_t from, size_t to, uint32_t value)
 {
     struct summary summary = {.least = NAN, .most = NAN};
-    series_each_of (sample, series, from, to) {
-        double number = sample->values[value];
+    for (size_t i = from; i < to; i++) {
+        double number = series_at(series, i)->values[value];
         if (isnan(number))
             continue;
         summary.least = summary.count ? MIN(summary.least, number) : number;
@@ -85,7 +130,8 @@ struct summary series_summary(const struct series *series, size_t from, size_t t
 
 void series_free(struct series *series)
 {
-    vec_free(series);
+    free(series->order ? (void *)series->order : series->items);
+    *series = (struct series){.width = series->width};
 }
 
 bool has_sampler_clock(const struct side *side)

@@ -14,6 +14,7 @@ struct series {
     uint32_t width;
     size_t count, room;
     char *items;
+    uint32_t *order; /* Only from grouped_by_key(): the items are another series', in this order. */
 };
 
 static inline size_t sample_size(const struct series *series)
@@ -23,7 +24,8 @@ static inline size_t sample_size(const struct series *series)
 
 static inline struct sample *series_at(const struct series *series, size_t index)
 {
-    return (struct sample *)(series->items + index * sample_size(series));
+    return (struct sample *)(series->items +
+                             (series->order ? series->order[index] : index) * sample_size(series));
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
@@ -39,6 +41,9 @@ double *series_add(struct series *series, int64_t time, uint32_t key);
 /* Both are stable, so a sort by time and then by key gives each key's samples in order. */
 void series_sort_by_time(struct series *series);
 void series_sort_by_key(struct series *series);
+
+/* The same samples sorted by key, without a copy. Not for series_each(). Free it with series_free(). */
+struct series grouped_by_key(const struct series *series);
 
 /* In a series sorted by key: where the key of sample `from` ends. */
 size_t series_key_end(const struct series *series, size_t from);

@@ -32,12 +32,3 @@ void add_sampler_report(struct catalog *catalog, enum sampled kind, const char *
             report->why_empty = "too few samples were taken; profile for longer, or sample more often";
     }
 }
-
-struct series grouped_by_key(const struct series *series)
-{
-    struct series copy = {series->width, series->count, series->count,
-                          resize(NULL, series->count, sample_size(series))};
-    memcpy(copy.items, series->items, series->count * sample_size(series));
-    series_sort_by_key(&copy);
-    return copy;
-}

@@ -27,6 +27,3 @@ void add_sampler(struct catalog *catalog, const struct sampler_view *view);
 /* A report whose `rows` function writes all of a device's rows at once, and is given the series. */
 void add_sampler_report(struct catalog *catalog, enum sampled kind, const char *stream, const char *title,
                         const char *columns, rows_fn *rows);
-
-/* A copy in which each key's samples lie together. The caller frees it. */
-struct series grouped_by_key(const struct series *series);
