@@ -16,7 +16,7 @@ cairn_folder(views cairn_model)
 cairn_folder(sinks cairn_views PkgConfig::SQLITE)
 
 cairn_folder(collect cairn_format Threads::Threads ${CMAKE_DL_LIBS})
-cairn_folder(launch cairn_collect PkgConfig::JANSSON)
+cairn_folder(launch cairn_base cairn_collect PkgConfig::JANSSON)
 
 file(GLOB msprof_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(msprof ${msprof_sources})

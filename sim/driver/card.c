@@ -171,6 +171,14 @@ const char *cairn_simulated_chip(void)
     return card->name;
 }
 
+int drvGetPlatformInfo(uint32_t *side)
+{
+    if (!side)
+        return DRIVER_BAD_VALUE;
+    *side = getenv("CAIRN_SIM_BOARD") ? SIDE_DEVICE : SIDE_HOST;
+    return DRIVER_OK;
+}
+
 int drvGetDevNum(uint32_t *count)
 {
     if (!count)

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 #include "cli/run.h"
+#include "launch/cann.h"
 
 static int dispatch(struct options *options)
 {
@@ -13,7 +14,7 @@ static int dispatch(struct options *options)
         options_print_help(stdout);
         break;
     case SHOW_VERSION:
-        puts("msprof (Cairn) " CAIRN_VERSION);
+        puts(OWN_NAME CAIRN_VERSION);
         break;
     }
     return 0;

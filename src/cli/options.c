@@ -1,8 +1,9 @@
 #include "cli/options.h"
 
+#include "launch/cann.h"
 #include "launch/words.h"
 
-enum { OUTPUT, APPLICATION, SIMULATE, HELP, VERSION, FLAG_COUNT };
+enum { OUTPUT, APPLICATION, SIMULATE, COLLECTOR, HELP, VERSION, FLAG_COUNT };
 
 static const struct flag flags[FLAG_COUNT] = {
     [OUTPUT] = {"output", "DIR",
@@ -12,6 +13,9 @@ static const struct flag flags[FLAG_COUNT] = {
                      .help = "The program and its arguments as one string, quoted as for a shell"},
     [SIMULATE] = {"simulate", "310|310p|910|310b|a2|a3|950", true, "a2",
                   "Run on a simulated device (default: a2)"},
+    [COLLECTOR] = {"collector", "cairn|vendor", true,
+                   .help = "Who collects (default: Cairn on CANN " CANN_KNOWN_VERSIONS ", else the\n"
+                           "vendor's msprof). Cairn exports either way"},
     [HELP] = {"help", .help = "Show this help"},
     [VERSION] = {"version", .help = "Show the version"},
 };
@@ -44,6 +48,8 @@ static bool choose_reading(struct options *options, const char *const *given, ch
     if (given[APPLICATION] || given[SIMULATE])
         return refuse("--%s=on runs no application, so --%s does not go with it", action,
                       flags[given[APPLICATION] ? APPLICATION : SIMULATE].name);
+    if (given[COLLECTOR])
+        return refuse("--%s=on collects nothing, so --collector does not go with it", action);
     return given[OUTPUT] ||
            refuse("--%s=on needs --output=DIR: a capture, or a directory above captures", action);
 }
@@ -69,6 +75,10 @@ static bool choose_collection(struct options *options, const char *const *given,
 {
     if (!choose_application(options, given[APPLICATION], rest))
         return false;
+    options->application_line = given[APPLICATION];
+    options->collector = given[COLLECTOR];
+    if (given[SIMULATE] && flag_is(given[COLLECTOR], "vendor"))
+        return refuse("the vendor's msprof needs a card, so --simulate does not go with --collector=vendor");
     bool has_application = *options->application;
     if (!has_application && (given[APPLICATION] || !first_switch(switches, SYS_DEVICES)))
         return refuse("name an application to profile, or use --export=on");

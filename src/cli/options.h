@@ -9,9 +9,11 @@ enum command { COLLECT, READ_CAPTURES, SHOW_HELP, SHOW_VERSION };
 struct options {
     enum command command;
     char *output;
-    const char *simulate; /* A chip's name; null for a real card. */
-    char **application;   /* Program and arguments, ending with null. */
-    char **split_words;   /* What `application` points to when it came from --application. */
+    const char *simulate;         /* A chip's name; null for a real card. */
+    char **application;           /* Program and arguments, ending with null. */
+    char **split_words;           /* What `application` points to when it came from --application. */
+    const char *application_line; /* --application, or null. */
+    const char *collector;        /* --collector, or null. */
     struct settings settings;
     struct reading_options reading; /* All but `input`. */
 };

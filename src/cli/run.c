@@ -1,6 +1,7 @@
 #include "cli/run.h"
 
 #include "launch/launch.h"
+#include "launch/vendor.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,8 +31,22 @@ static void export_capture(const char *capture, void *context)
         exports->status = status;
 }
 
+static int run_vendors(const struct vendor_run *vendor, const struct options *options)
+{
+    struct exports exports = {.options = options->reading};
+    int status = vendor_collect(vendor, export_capture, &exports);
+    return status ? status : exports.status;
+}
+
 int command_run(const struct options *options)
 {
+    struct vendor_run vendor = {
+        .output = options->output, &options->settings, options->application, options->application_line};
+    if (!options->simulate && !vendor_choose(&vendor, options->collector))
+        return EXIT_FAILURE;
+    if (*vendor.program)
+        return run_vendors(&vendor, options);
+
     struct launcher launch;
     int status = 1;
     const struct settings *settings = &options->settings;

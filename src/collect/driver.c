@@ -43,6 +43,9 @@ static void load(void)
     __typeof__(halGetAPIVersion) *get_version = dlsym(library, "halGetAPIVersion");
     if (!get_version || get_version(&driver.api_version) != DRIVER_OK)
         driver.api_version = 0;
+    __typeof__(drvGetPlatformInfo) *get_side = dlsym(library, "drvGetPlatformInfo");
+    uint32_t side = SIDE_HOST;
+    driver.is_board = get_side && get_side(&side) == DRIVER_OK && side == SIDE_DEVICE;
     dlerror(); /* The application must not find our misses there. */
 }
 
@@ -56,6 +59,11 @@ const struct driver *driver_get(void)
 const char *driver_fault(void)
 {
     return fault;
+}
+
+bool driver_is_board(void)
+{
+    return driver_get() && driver.is_board;
 }
 
 int64_t driver_info(uint32_t device, enum driver_module module, enum driver_info info, int64_t otherwise)

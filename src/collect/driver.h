@@ -17,11 +17,15 @@ struct driver {
     __typeof__(drvDeviceGetPhyIdByIndex) *physical_id; /* The same. */
     __typeof__(cairn_simulated_chip) *simulated_chip;  /* Null on a real card. */
     int api_version;
+    bool is_board;
 };
 
 /* Null when it cannot be loaded; driver_fault() then says why. */
 const struct driver *driver_get(void);
 const char *driver_fault(void);
+
+/* Whether this is Ascend RC, where the application runs on the device's own CPUs. */
+bool driver_is_board(void);
 
 /* One fact about a device, or `otherwise` if the driver does not give it. */
 int64_t driver_info(uint32_t device, enum driver_module module, enum driver_info info, int64_t otherwise);

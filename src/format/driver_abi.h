@@ -224,6 +224,8 @@ static_assert(sizeof(struct soc_profile_config) == 84, "channel 52");
 
 #pragma GCC visibility push(default)
 
+enum driver_side { SIDE_DEVICE, SIDE_HOST }; /* Where the caller runs. */
+int drvGetPlatformInfo(uint32_t *side);
 int drvGetDevNum(uint32_t *count);
 int drvGetDevIDs(uint32_t *devices, uint32_t capacity);
 int drvDeviceGetPhyIdByIndex(uint32_t device, uint32_t *physical);

@@ -17,6 +17,8 @@ bool launch_find_card(const struct settings *settings, const char *simulate);
 /* Whether the machine has all that the settings ask for. This one is silent. */
 bool launch_can_collect(const struct settings *settings, struct refusal *refusal);
 
+bool launch_make_output(const char *output, char absolute[PATH_MAX]);
+
 /* Makes the output directory, and sets the environment that an application inherits. */
 bool launch_prepare(struct launcher *launch, const char *output, const struct settings *settings);
 
@@ -26,6 +28,8 @@ bool launch_sample(const struct launcher *launch, const struct settings *setting
 /* Runs the application to its end. `status` is what a shell would give: 128 + n after signal n, and
  * 127 or 126, with false returned, when the program is missing or cannot be run. */
 bool launch_run(char *const *application, int *status);
+/* The process that it started last. */
+pid_t launch_last_child(void);
 
 /* Calls `visit` with each capture of this run, in the order of their names, once what a dead process left is
  * accounted for. Returns how many there are. */

@@ -27,7 +27,9 @@ static bool find_own(char directory[PATH_MAX], const char *const *places, const 
         fprintf(stderr, "msprof: cannot find where msprof is installed: /proc/self/exe: %m\n");
         return false;
     }
-    for (int up = 0; up < 2 && strrchr(prefix, '/'); up++)
+    *strrchr(prefix, '/') = '\0';
+    /* On an Ascend RC board the program is /var/msprof, and its libraries are in /var/lib. */
+    if (strcmp(basename(prefix), "bin") == 0)
         *strrchr(prefix, '/') = '\0';
     if (strpbrk(prefix, ":;")) {
         fprintf(stderr, "msprof: libraries cannot be loaded from a path with ':' or ';' in it; move %s\n",
@@ -174,15 +176,20 @@ static bool hand_over(const struct settings *settings)
     return set;
 }
 
+bool launch_make_output(const char *output, char absolute[PATH_MAX])
+{
+    if (make_directories(output) && realpath(output, absolute))
+        return true;
+    fprintf(stderr, "msprof: cannot write captures to %s: %m. Choose another place with --output.\n", output);
+    return false;
+}
+
 bool launch_prepare(struct launcher *launch, const char *output, const struct settings *settings)
 {
     if (settings->has_application && !preload_collector())
         return false;
-    if (!make_directories(output) || !realpath(output, launch->output)) {
-        fprintf(stderr, "msprof: cannot write captures to %s: %m. Choose another place with --output.\n",
-                output);
+    if (!launch_make_output(output, launch->output))
         return false;
-    }
     settings_new_run_tag(launch->run_tag);
     return set_variable(OUTPUT_VARIABLE, launch->output) && set_variable(RUN_VARIABLE, launch->run_tag) &&
            hand_over(settings) && announce(launch);

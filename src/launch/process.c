@@ -98,6 +98,13 @@ bool launch_sample(const struct launcher *launch, const struct settings *setting
     return session != NULL;
 }
 
+static pid_t last_child;
+
+pid_t launch_last_child(void)
+{
+    return last_child;
+}
+
 bool launch_run(char *const *application, int *status)
 {
     sigset_t mask;
@@ -114,6 +121,7 @@ bool launch_run(char *const *application, int *status)
         return false;
     }
 
+    last_child = child;
     int ended = wait_for(child, &mask);
     *status = WIFSIGNALED(ended) ? EXIT_SIGNAL_BASE + WTERMSIG(ended) : WEXITSTATUS(ended);
     if (WIFSIGNALED(ended))
