@@ -253,6 +253,16 @@ static void run_layers(const struct model *model)
     step_point(model, CAIRN_SIM_BACKWARD_END);
     normalize(model, model->final_norm);
     RUN(model->compute, aclnnMatmul, model->last, model->head.view, model->logits.view, 0);
+    if (!model->comm)
+        step_point(model, CAIRN_SIM_ITERATION_END);
+}
+
+static void all_reduce(const struct model *model, aclrtStream stream)
+{
+    step_point(model, CAIRN_SIM_ALL_REDUCE);
+    CHECK(HcclAllReduce(model->logits32.memory, model->logits32.memory, (uint64_t)BATCH * VOCABULARY,
+                        HCCL_DATA_TYPE_FP32, HCCL_REDUCE_SUM, model->comm, stream));
+    step_point(model, CAIRN_SIM_ALL_REDUCE + 1);
     step_point(model, CAIRN_SIM_ITERATION_END);
 }
 
@@ -307,6 +317,8 @@ static void run_step(const struct model *model)
         CHECK(aclmdlRIExecuteAsync(model->captured, model->compute.stream));
     else if (model->mode != STATIC_MODEL)
         run_layers(model);
+    if (model->engine && model->comm) /* As in training, it is the last part of a model's iteration. */
+        all_reduce(model, model->compute.stream);
     if (model->engine)
         CHECK(cairn_sim_model_end_run(model->engine));
     hand_over(model->scored, &model->compute, &model->side);
@@ -315,9 +327,8 @@ static void run_step(const struct model *model)
     RUN(model->side, aclnnCast, model->logits.view, ACL_FLOAT, model->logits32.view);
     upload_prompt(model);
     hand_over(model->uploaded, &model->side, &model->compute);
-    if (model->comm)
-        CHECK(HcclAllReduce(model->logits32.memory, model->logits32.memory, (uint64_t)BATCH * VOCABULARY,
-                            HCCL_DATA_TYPE_FP32, HCCL_REDUCE_SUM, model->comm, model->side.stream));
+    if (model->comm && !model->engine)
+        all_reduce(model, model->side.stream);
     RUN(model->side, aclnnSoftmax, model->logits32.view, -1, model->probabilities.view);
     RUN(model->side, aclnnMultinomial, model->probabilities.view, 1, true, 0, 0, model->tokens.view);
     CHECK(aclrtMemcpyAsync(model->host_tokens, model->tokens.bytes, model->tokens.memory, model->tokens.bytes,

@@ -63,6 +63,7 @@ static const struct sim_card cards[] = {
     },
     {
         .name = "310b",
+        .lacks_stream_capture = true,
         .soc = "Ascend310B1",
         .platform = 7,
         .devices = 1,
@@ -79,6 +80,7 @@ static const struct sim_card cards[] = {
     },
     {
         .name = "310",
+        .lacks_stream_capture = true,
         .soc = "Ascend310",
         .platform = 0,
         .devices = 4,
@@ -111,6 +113,7 @@ static const struct sim_card cards[] = {
     },
     {
         .name = "910",
+        .lacks_stream_capture = true,
         .soc = "Ascend910A",
         .platform = 1,
         .devices = 8,

@@ -235,13 +235,20 @@ void channel_write(struct channel *channel, const void *record, size_t size)
     channel->written += size;
 }
 
-static void write_due_samples(struct channel *channel)
+/* A rate takes two samples, and the examples can be shorter than two periods. A sampler that writes nothing
+ * when it starts is then given a period that fits. */
+static void write_due_samples(struct channel *channel, bool is_stopping)
 {
     sampler_fn *on_period = kind_of(channel)->on_period;
     if (!on_period)
         return;
     uint32_t device = (channel - channels) / KIND_COUNT;
     uint64_t elapsed = cairn_sim_ticks_to_ns(cairn_sim_now(device) - channel->started);
+    if (!kind_of(channel)->on_start && elapsed < 2 * channel->period_ns) {
+        if (!is_stopping)
+            return;
+        channel->period_ns = MAX(elapsed / 2000, 1) * 1000;
+    }
     while (channel->collecting && (channel->samples + 1) * channel->period_ns <= elapsed) {
         uint64_t index = channel->samples++, ns = channel->samples * channel->period_ns;
         on_period(&(struct sim_sample){channel, device, index, channel->period_ns, ns,
@@ -255,7 +262,7 @@ static void run_samplers(void)
     for (size_t i = 0; i < CHANNEL_COUNT; i++) {
         const struct channel_kind *kind = kind_of(&channels[i]);
         if (kind->on_period && channel_acquire(i / KIND_COUNT, kind->id)) {
-            write_due_samples(&channels[i]);
+            write_due_samples(&channels[i], false);
             channel_release(&channels[i]);
         }
     }
@@ -333,7 +340,7 @@ int prof_stop(unsigned device, unsigned channel_id)
     struct channel *channel = channel_acquire(device, channel_id);
     if (!channel)
         return DRIVER_WRONG_STATE;
-    write_due_samples(channel);
+    write_due_samples(channel, true);
     channel->collecting = false;
     transfer_up_to(channel, channel->written);
     wait_for_reader(channel, 0);
@@ -391,7 +398,7 @@ int halProfDataFlush(unsigned device, unsigned channel_id, unsigned *pending)
     struct channel *channel = channel_acquire(device, channel_id);
     if (!channel)
         return DRIVER_STOPPED;
-    write_due_samples(channel);
+    write_due_samples(channel, false);
     transfer_up_to(channel, channel->written);
     *pending = (unsigned)(channel->written - channel->read);
     channel_release(channel);

@@ -22,7 +22,8 @@ struct sim_card {
     uint32_t ai_cpus, control_cpus, scheduler_cpus;
     uint64_t memory_bytes;
     uint32_t memory_gb_per_s, link_gb_per_s;
-    bool expanded_ids; /* See stars_ids(). */
+    bool expanded_ids;         /* See stars_ids(). */
+    bool lacks_stream_capture; /* Its runtime has no ACL graphs. */
     /* Writes a task's records in the chip's dialect. */
     void (*log_task)(const struct sim_task *task, const struct sim_run *run);
 };
@@ -61,6 +62,7 @@ struct sim_task {
     uint32_t id; /* 16 bits, unless it is a serial number. */
     uint16_t stream, flip;
     bool logged, counted; /* The runtime has switched the task log, or the counters, on. */
+    bool traced;          /* The AI CPU has been told to report its runs. */
     bool replayed;        /* It is a graph's, which was reported when the graph was made. */
     uint64_t earliest_start, earliest_end;
     uint64_t host_time; /* For its track, if not 0. */

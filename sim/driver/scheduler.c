@@ -20,7 +20,7 @@ struct sim_span cairn_sim_run(const struct sim_task *task)
     run.span.end = MAX(run.span.start + duration, task->earliest_end);
     if (task->work.kind == TASK_STEP_POINT)
         log_step_point(task, run.span.start);
-    if (task->work.kind == TASK_AI_CPU)
+    if (task->work.kind == TASK_AI_CPU && task->traced)
         log_aicpu_run(task, run.span);
     if (!log_link_copy(task, seen, run.span))
         cairn_sim_card()->log_task(task, &run);

@@ -105,6 +105,8 @@ struct sim_place cairn_sim_last_place(void *stream_handle)
 int32_t rtStreamBeginCapture(void *stream_handle, int32_t mode)
 {
     struct graph *graph = NULL;
+    if (cairn_sim_card()->lacks_stream_capture)
+        return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
     return mode < 0 || mode > 2 ? ACL_ERROR_RT_PARAM_INVALID
                                 : graph_begin(stream_handle, new_model_id(), true, &graph);
 }

@@ -27,6 +27,7 @@ static struct sim_span run(struct stream *stream, struct sim_task *task, const c
     task->device = stream->device;
     task->stream = stream->id;
     task->earliest_start = stream->idle_at + TICKS_BETWEEN_TASKS;
+    task->traced = switches & SWITCH_AICPU;
     task->logged = switches & SWITCH_TASK_TIME;
     task->counted = switches & (SWITCH_CUBE_METRICS | SWITCH_VECTOR_METRICS);
     if (switches & SWITCH_TASK_TRACK && !task->replayed)

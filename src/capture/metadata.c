@@ -219,7 +219,8 @@ static void read_side(struct capture *capture, struct side *side, struct finding
                        (long long)platform);
     if (side->fault && side_bytes(side, NULL))
         add_loss(findings, side->name, UNKNOWN_COUNT, "none of its records are exported",
-                 "cannot be used: %s", side->fault);
+                 "cannot be used: %s; it holds %llu bytes", side->fault,
+                 (unsigned long long)side_bytes(side, NULL));
     int64_t end_us = 0;
     if (read_clock(end, "collectionTimeEnd", 2 * CLOCK_LIMIT / 1000, &end_us))
         side->end = end_us * 1000;

@@ -56,8 +56,8 @@ static bool is_site(const struct site *site, struct site_key key)
            site->level == key.level && site->request == key.request;
 }
 
-static inline void add_call(struct host_loading *host, struct intern *keys, struct site_key key,
-                            int64_t start, int64_t end)
+static inline struct site *add_call(struct host_loading *host, struct intern *keys, struct site_key key,
+                                    int64_t start, int64_t end)
 {
     struct profile *profile = host->profile;
     if (key.level != LEVEL_MODEL) /* Elsewhere it is not set. */
@@ -73,6 +73,8 @@ static inline void add_call(struct host_loading *host, struct intern *keys, stru
             vec_push(&profile->sites, make_site(host, &whole));
     }
     vec_push(&profile->calls, {.start = start, .end = end, .site = site});
+    profile->sites.items[site].calls++;
+    return &profile->sites.items[site];
 }
 
 /* A model that was loaded before collection began reports its loading late, and that is wanted. */
@@ -95,6 +97,7 @@ void read_calls(struct host_loading *host)
     struct intern keys = {0};
     VEC(struct half) halves = {0};
     uint64_t impossible = 0, unpaired = 0;
+    double ns_per_count = (double)host->side->clock.tick / 0x1p64;
     vec_reserve(&profile->calls, most_records(host->side, &api_kind));
     struct reader reader = reader_open(host->side, &api_kind, host->findings);
     for (const struct api_record *record; (record = reader_next(&reader));) {
@@ -109,7 +112,8 @@ void read_calls(struct host_loading *host)
         else if (record->end == API_EVENT_HALF)
             vec_push(&halves, {start, key});
         else
-            add_call(host, &keys, key, start, end);
+            add_call(host, &keys, key, start, end)->excess_ns +=
+                (double)(int64_t)(record->end - record->begin) * ns_per_count - (double)(end - start);
     }
     sort_halves(halves.items, halves.count, NULL);
     vec_each (half, &halves) {

@@ -27,6 +27,7 @@ DEFINE_SORT(sort_requests, struct request, a->time < b->time)
 DEFINE_SEARCH(requests_before, struct request, int64_t, item->time < key)
 DEFINE_SEARCH(copies_before, struct copy, uint32_t, item->launch < key)
 DEFINE_SORT(sort_changes, struct change, a->task != b->task ? a->task < b->task : a->time < b->time)
+DEFINE_SORT(sort_by_id, struct scheduled_copy, a->stream != b->stream ? a->stream < b->stream : a->id < b->id)
 DEFINE_SORT(sort_scheduled, struct scheduled_copy, a->start < b->start)
 
 const struct copy *task_copy(const struct device *device, const struct task *task)
@@ -151,6 +152,36 @@ static void read_device(const struct profile *profile, struct device *device)
     vec_free(&changes);
 }
 
+/* The scheduler's copies name no model. They are a model's if they are on one of its streams. */
+static void narrow(const struct profile *profile, struct device *device, const uint32_t *places)
+{
+    (void)places;
+    struct copies_of_device *copies = device->copies;
+    bool *has_stream = zeroed(UINT16_MAX + 1, sizeof *has_stream);
+    bool *has_launch = zeroed(device->launches.count + 1, sizeof *has_launch);
+    vec_each (task, &device->tasks) {
+        has_stream[(uint16_t)task->stream] = true;
+        has_launch[task->launch == NONE ? device->launches.count : task->launch] = true;
+    }
+    size_t kept = 0;
+    vec_each (copy, &copies->launched)
+        if (has_launch[copy->launch])
+            copies->launched.items[kept++] = *copy;
+    copies->launched.count = kept;
+    kept = 0;
+    vec_each (copy, &copies->scheduled)
+        if (in_window(device, copy->start, copy->end) &&
+            (profile->selection.model == NONE || has_stream[copy->stream]))
+            copies->scheduled.items[kept++] = *copy;
+    copies->scheduled.count = kept;
+    free(has_stream);
+    free(has_launch);
+    copies->totals.count = 0;
+    sort_by_id(copies->scheduled.items, kept, NULL);
+    sum_up(copies);
+    sort_scheduled(copies->scheduled.items, kept, NULL);
+}
+
 static bool has_copies(const struct profile *profile)
 {
     bool found = false;
@@ -168,5 +199,8 @@ static void release(struct profile *profile)
     }
 }
 
-const struct subject copies_subject = {
-    .read_device = read_device, .finish = finish, .has_records = has_copies, .release = release};
+const struct subject copies_subject = {.read_device = read_device,
+                                       .finish = finish,
+                                       .narrow = narrow,
+                                       .has_records = has_copies,
+                                       .release = release};

@@ -65,6 +65,8 @@ static void read_hccs(struct device *device)
     read_sample_lines(device, "hccs.data", keep_hccs, &totals);
     series_sort_by_time(&totals.series);
     struct series *hccs = samples_of(device, SAMPLED_HCCS);
+    if (totals.series.count == 1) /* It has no interval, and its rates are 0 like those of HBM's first. */
+        memset(series_add(hccs, series_at(&totals.series, 0)->time, 0), 0, hccs->width * sizeof(double));
     bool was_busy = false;
     for (size_t i = 1; i < totals.series.count; i++) {
         const struct sample *now = series_at(&totals.series, i), *last = series_at(&totals.series, i - 1);

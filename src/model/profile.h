@@ -24,6 +24,8 @@ struct site {
     name type_name, item_name, level_name;
     name family;         /* Such as ACL_RTS. Below the acl level, the type's name. */
     bool reaches_device; /* Its calls launch the tasks that a timeline draws arrows to. */
+    uint64_t calls;
+    double excess_ns; /* What their durations lost together when their times became whole nanoseconds. */
 };
 
 /* An API call on the host. Its index is its connection id. */

@@ -15,7 +15,7 @@ struct selection {
 struct profile;
 
 /* Takes from a loaded profile the tasks that were not asked for, and sets each device's `window`. Reports
- * made of tasks follow by themselves, and so does every device's lane of the timeline. Other rows follow
+ * made of tasks follow by themselves, and so does every lane of the timeline. Other rows follow
  * through in_window(), and a subject that keeps indices of tasks through its `narrow`. Returns null, or why
  * the selection is refused, which the caller frees. */
 char *narrow_profile(struct profile *profile, struct selection selection);

@@ -7,6 +7,8 @@ struct api_total {
     name key[2]; /* The API, and its level. */
     struct durations durations;
     double mean, squares; /* Of the distances from the mean. */
+    double excess_ns;
+    uint64_t calls; /* With those that reports leave out. */
 };
 
 static bool total_before(const struct api_total *a, const struct api_total *b, const struct profile *profile)
@@ -31,7 +33,14 @@ static void rows(const struct range *range, struct row *row)
     vec_each (call, &profile->calls)
         if (!call->early)
             durations_add(&totals[total_of[call->site]].durations, one_duration(call->end - call->start));
+    /* The vendor's older exporter adds up durations before it rounds them, and the newer one after. */
+    for (size_t i = 0; is_older_style(profile) && i < profile->sites.count; i++) {
+        totals[total_of[i]].excess_ns += profile->sites.items[i].excess_ns;
+        totals[total_of[i]].calls += profile->sites.items[i].calls;
+    }
     for (size_t i = 0; i < count; i++) {
+        totals[i].durations.total +=
+            totals[i].excess_ns * (double)totals[i].durations.count / (double)MAX(totals[i].calls, 1);
         memcpy(totals[i].key, interned(&keys, i), sizeof totals[i].key);
         totals[i].mean = totals[i].durations.total / (double)MAX(totals[i].durations.count, 1);
     }

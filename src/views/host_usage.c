@@ -100,8 +100,11 @@ static void network_row(const struct range *range, struct row *row)
 {
     const struct host_usage_of_host *usage = range->profile->host_usage;
     struct need need = find_need(&usage->network, NETWORK_RATE);
-    row_emit(row, cell_text("host"), cell_real(usage->network_capacity), cell_real(need.peak),
-             cell_real(need.recommended));
+    if (usage->network.count)
+        row_emit(row, cell_text("host"), cell_real(usage->network_capacity), cell_real(need.peak),
+                 cell_real(need.recommended));
+    else
+        row_emit(row, cell_text("host"), cell_integer(0), cell_none(), cell_none());
 }
 
 /* The older style names a thread for each counter, although the counters are all on thread 0. */
@@ -198,10 +201,10 @@ void view_host_usage(struct catalog *catalog)
         const struct usage_view *view = &views[i];
         struct table *report = add_report(catalog, view->report, view->headings);
         if (strcmp(meta_text(profile->capture->host.sample, view->switch_name), "on") == 0)
-            report->why_empty = all[i] == &usage->network && usage->network_capacity == 0
-                                    ? "no network card of the host states its speed"
-                                    : "the run was too short for two samples";
-        add_rows(report, view->row, all[i]->count > 0, NULL, NULL);
+            report->why_empty = "the run was too short for two samples";
+        /* Where no network card states its speed, the row says so with a speed of 0 and N/A. */
+        bool lacks_cards = all[i] == &usage->network && usage->network_capacity == 0 && report->why_empty;
+        add_rows(report, view->row, all[i]->count > 0 || lacks_cards, NULL, NULL);
         if (!all[i]->count)
             continue;
         bool is_cpu = all[i] == &usage->cpu_mean;

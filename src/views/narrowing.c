@@ -6,16 +6,16 @@
 struct sieve {
     struct event event;
     struct event *next;
-    const struct device *device;
+    struct interval shown;
 };
 
 static void sift(struct event *event)
 {
     struct sieve *sieve = (struct sieve *)event;
-    int64_t from = sieve->device->shown_from,
+    int64_t from = sieve->shown.start,
             end = event->start + (event->phase == PHASE_SPAN ? event->duration : 0);
     bool is_shown = event->phase == PHASE_METADATA || event->phase == PHASE_FLOW_START ||
-                    (event->start <= sieve->device->window.end && (event->start >= from || end > from));
+                    (event->start <= sieve->shown.end && (event->start >= from || end > from));
     if (!is_shown)
         return;
     void (*emit)(struct event *) = sieve->next->emit;
@@ -24,19 +24,30 @@ static void sift(struct event *event)
     emit(sieve->next);
 }
 
+/* A device's iterations, or for the host those of all devices. */
+static struct interval shown_time(const struct range *range)
+{
+    struct interval shown = {INT64_MAX, INT64_MIN};
+    vec_each (device, &range->profile->devices)
+        if (range->device ? device == range->device : device->window.end != 0)
+            shown =
+                (struct interval){MIN(shown.start, device->shown_from), MAX(shown.end, device->window.end)};
+    return shown;
+}
+
 static void sifted_events(const struct range *range, struct event *event)
 {
     const struct part *part = range->data;
     struct range inner = {range->profile, range->device, part->data, range->from, range->to};
-    part->events(&inner, &(&(struct sieve){{.emit = sift}, event, range->device})->event);
+    part->events(&inner, &(&(struct sieve){{.emit = sift}, event, shown_time(range)})->event);
 }
 
 void narrow_timeline(struct catalog *catalog)
 {
     vec_each (part, &catalog->timeline) {
-        bool is_own =
-            part->topic && strcmp(part->topic, "step_trace") == 0; /* That lane chooses by number. */
-        if (!catalog->profile->selection.iteration || !part->device || is_own)
+        /* The steps are chosen by number, and the calls reach back to the iteration before. */
+        bool is_own = part->topic && (!strcmp(part->topic, "step_trace") || !strcmp(part->topic, "cann"));
+        if (!catalog->profile->selection.iteration || is_own)
             continue;
         part->data = arena_copy(&catalog->arena, part, sizeof *part);
         part->events = sifted_events;

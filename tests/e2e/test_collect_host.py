@@ -151,10 +151,6 @@ def test_the_vendors_parser_reads_the_samples(build, tmp_path, worker, vendor_ex
     capture = sample(build, tmp_path / "out", "--simulate", f"--dest={tmp_path / 'ours'}", *flags)
     vendor_export(capture)
     tables = ["host_*usage*", "os_runtime*", "*_mem*", "*cpu_usage*"]
-    if not json.loads((capture / "host/info.json").read_text())["netCard"]:
-        tables.append(
-            "!host_network_usage"
-        )  # The vendor then writes a row of N/A, and we say why there is none.
     assert_same_export(capture, tmp_path / "ours" / capture.name, *tables)
 
 

@@ -265,7 +265,12 @@ def test_one_iteration_of_a_graph_on_two_devices(build, export, tmp_path):
     assert len(operators(Export(prof))) == 8
     model = next(row["Model ID"] for row in Export(prof).csv("op_summary") if row["OP Type"] == "RmsNorm")
     result = export(prof, f"--model-id={model}", "--iteration-id=2", dest=tmp_path / "narrow")
-    assert operators(result) == []  # The all-reduce is outside the model.
+    (operator,) = (row for row in result.csv("op_summary") if row["Task Type"] == "COMMUNICATION")
+    steps = Export(prof).csv("step_trace")
+    assert len(steps) == 8 and all(float(step["Reduce Duration(us)"]) > 0 for step in steps)
+    (step,) = (step for step in steps if (step["Model ID"], step["Iteration ID"]) == (model, "2"))
+    assert 0 < ns(operator["Task Duration(us)"]) <= ns(step["Reduce Duration(us)"])
+    assert ns(step["BP End(us)"]) < ns(step["Reduce Start(us)"]) < ns(operator["Task Start Time(us)"])
 
 
 # Where the vendor is wrong: see docs/vendor-differences.md.

@@ -241,6 +241,9 @@ def test_one_bad_device_leaves_the_others_whole(export, prof, damage):
     result = export(prof)
     assert_survivors(capture, result, {task for task in capture.tasks if task.device == 1})
     assert_named(result, "device_1")
+    if damage == "unknown chip":
+        size = sum(path.stat().st_size for path in prof.glob("device_1/data/*") if path.suffix != ".done")
+        assert "platform_version 99" in result.process.stderr and f"{size} bytes" in result.process.stderr
     assert sum(int(row["Count"]) for row in result.csv("api_statistic")) == len(capture.calls)
 
 

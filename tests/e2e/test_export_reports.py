@@ -1,5 +1,6 @@
 """The CSV reports hold what ran."""
 
+import struct
 from dataclasses import replace
 
 import pytest
@@ -209,3 +210,14 @@ def test_times_are_right_to_a_tick_an_hour_into_the_run(export, prof, chip):
     (launch,) = [event for event in result.lane("CANN") if event["name"] == "Node@launch"]
     assert abs(ns(row["Task Start Time(us)"]) - task.start) <= 21
     assert abs(ns(launch["ts"]) - task.launch) <= 21
+
+
+def test_the_older_exporters_sums_keep_fractions_of_a_nanosecond(export, prof):
+    capture = Capture(replace(ASCEND_310B, host_mhz="2500.000000"))
+    for _ in range(100):
+        capture.call("aclrtMalloc", 2 * US)
+    capture.write(prof)
+    (path,) = (path for path in prof.glob("host/data/*api_event*") if path.suffix != ".done")
+    calls = [list(call) for call in struct.iter_unpack("<16sQQ8s", path.read_bytes())]
+    path.write_bytes(b"".join(struct.pack("<16sQQ8s", a, begin, end + 1, b) for a, begin, end, b in calls))
+    assert export(prof).csv("api_statistic")[0]["Time(us)"] == "200.04"  # A count is 0.4 ns.

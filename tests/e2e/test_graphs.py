@@ -288,6 +288,26 @@ def test_the_example_as_a_graph(build, tmp_path, chip, graph):
         assert query(build, capture)["1"]["Whole Iterations"] == "1-3"
 
 
+@pytest.mark.parametrize("chip", ["310", "910", "310b"])
+def test_chips_that_cannot_capture_a_graph(build, tmp_path, chip):
+    example = build / "examples/transformer", "--graph=acl"
+    result = msprof(build, f"--simulate={chip}", f"--output={tmp_path}", *example)
+    assert result.returncode == 1 and "failed with 207000" in result.stderr
+
+
+@pytest.mark.parametrize("chip", ["310", "910", "a2"])
+def test_one_iteration_has_no_copies_or_host_samples_of_the_others(build, export, tmp_path, chip):
+    flags = f"--simulate={chip}", "--runtime-api=on", "--host-sys=mem", f"--output={tmp_path}"
+    assert msprof(build, *flags, build / "examples/transformer", "--steps=40", "--graph").returncode == 0
+    (prof,) = captures(tmp_path)
+    whole, one = Export(prof), export(prof, "--iteration-id=20", dest=tmp_path / "one")
+    assert whole.sql("SELECT * FROM MEMCPY_INFO") and whole.lane("Memory Usage", "C")
+    assert not one.sql("SELECT * FROM sqlite_master WHERE name = 'MEMCPY_INFO'")
+    assert len(one.csv("task_time")) == GRAPH_KERNELS + 7  # Six step points, and the model's launch.
+    before, chosen = (ns(step["Iteration End(us)"]) for step in whole.csv("step_trace")[18:20])
+    assert all(before <= ns(event["ts"]) <= chosen for event in one.lane("Memory Usage", "C"))
+
+
 VENDOR_CASES = {
     "training": (lambda: training()[0], ()),
     "all-reduce": (lambda: training(reduces=2)[0], ("!step_trace",)),

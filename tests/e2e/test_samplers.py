@@ -122,6 +122,19 @@ def test_pcie(export, prof, chip, mean):
     ]
 
 
+def test_one_hccs_sample_has_no_rate(exported):
+    assert table(exported("a2", "hccs", samples=1), "hccs") == [
+        ["Tx (MB/s)", 0, 0, 0],
+        ["Rx (MB/s)", 0, 0, 0],
+    ]
+
+
+def test_the_shortest_simulated_run_has_rates(build, tmp_path):
+    flags = "--simulate", "--sys-hardware-mem=on", "--sys-hardware-mem-freq=1", f"--output={tmp_path}"
+    assert msprof(build, *flags, build / "examples/marks").returncode == 0
+    assert all(rate > 0 for rate in table(Export(captures(tmp_path)[0]), "hbm")[0][1:])
+
+
 def test_hccs(exported):
     result = exported("a2", "hccs")
     assert table(result, "hccs") == [["Tx (MB/s)", 5000, 5000, 5000], ["Rx (MB/s)", 2500, 2500, 2500]]

@@ -44,6 +44,11 @@ def test_reports(build, tmp_path, chip):
     assert of_device("ai_cpu_pmu_events", "Name") == [["Cpu_cycles"], ["Inst_retired"]]
 
 
+def test_the_ai_cpu_reports_only_when_asked(build, tmp_path):
+    assert msprof(build, "--simulate", f"--output={tmp_path}", build / "examples/transformer").returncode == 0
+    assert not list(tmp_path.rglob("aicpu*.csv"))
+
+
 @pytest.mark.parametrize("chip", CHIPS)
 def test_the_vendor_agrees(build, vendor_export, assert_same_export, tmp_path, chip):
     ours = collect(build, tmp_path / "ours", chip)
