@@ -16,13 +16,15 @@ if "--export=on" in words:
     sys.exit(subprocess.run([{ours!r}, *words]).returncode)
 count = next((i for i, word in enumerate(words) if not word.startswith("--")), len(words))
 flags = dict(word[2:].split("=", 1) for word in words[:count])
-if {{"dest", "strict", "collector"}} & set(flags) or "CAIRN_SIM_BOARD" in os.environ and "python-path" in flags:
+is_board = "CAIRN_SIM_BOARD" in os.environ
+if {{"dest", "strict", "collector"}} & set(flags) or is_board and "python-path" in flags:
     sys.exit("unrecognized option")
 output, python = pathlib.Path(flags.pop("output")), flags.pop("python-path", None)
 with tempfile.TemporaryDirectory() as scratch:
     switches = [f"--{{name}}={{value}}" for name, value in flags.items()]
-    command = [{ours!r}, "--collector=cairn", f"--output={{scratch}}", f"--dest={{scratch}}/unused", *switches]
-    subprocess.run(command + words[count:] + os.environ.get("MOCK_EXTRA", "").split(), stdout=subprocess.DEVNULL)
+    command = [{ours!r}, "--collector=cairn", f"--output={{scratch}}", f"--dest={{scratch}}/unused"]
+    command += switches + words[count:] + os.environ.get("MOCK_EXTRA", "").split()
+    subprocess.run(command, stdout=subprocess.DEVNULL)
     for made in pathlib.Path(scratch).glob("PROF_*"):
         launchers = {{made.name: os.getpid()}}
         if "MOCK_NEIGHBOUR" in os.environ:
@@ -32,7 +34,7 @@ with tempfile.TemporaryDirectory() as scratch:
             (capture / "host/cairn_info.json").unlink()
             settings = json.loads((capture / "host/sample.json").read_text())
             (capture / "host/sample.json").write_text(json.dumps(settings | {{"msprofBinPid": launcher}}))
-        if "CAIRN_SIM_BOARD" not in os.environ:
+        if not is_board:
             script = home / "tools/profiler/msprof.py"
             subprocess.run([python or sys.executable, script, output / made.name], check=True)
 sys.exit(int(os.environ.get("MOCK_STATUS", 0)))

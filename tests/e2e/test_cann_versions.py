@@ -5,6 +5,7 @@ import platform
 import shutil
 
 import pytest
+
 from mock_cann import MockCann, write
 from profiled import captures, msprof
 from reports import Export
@@ -22,7 +23,8 @@ def run(build, tmp_path):
 
 
 def kernels(directory, process):
-    return len(Export(directory, process).csv("op_summary"))
+    (capture,) = captures(directory)
+    return len(Export(capture, process).csv("op_summary"))
 
 
 @pytest.mark.parametrize(
@@ -85,7 +87,7 @@ def test_flags_and_arguments_are_passed_on(build, tmp_path, run):
     assert process.returncode == 0, process.stderr
     assert {"--aic-metrics=Memory", "--runtime-api=on"} < set(cann.seen("arguments"))
     assert not {"LD_PRELOAD", "PROFILER_SAMPLECONFIG", "CAIRN_OUTPUT"} & set(cann.seen("environment"))
-    assert "aic_main_mem_read_bw(GB/s)" in Export(tmp_path / "dest", process).csv("op_summary")[0]
+    assert "aic_main_mem_read_bw(GB/s)" in Export(*captures(tmp_path / "dest")).csv("op_summary")[0]
 
 
 def test_a_plain_application_keeps_the_form_that_old_releases_need(build, tmp_path, run):
