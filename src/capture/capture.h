@@ -38,10 +38,10 @@ struct side {
     const struct chip *chip; /* Null for one that we do not know. */
     struct clock clock;      /* Of its own records. */
     struct clock host_clock;
-    int64_t monotonic_origin;      /* What turns the side's own monotonic clock into epoch time. */
-    int64_t epoch_offset;          /* The same for the host's monotonic clock. */
-    int64_t begin, end;            /* Of the collection, in epoch ns. `end` is 0 if it never ended. */
-    VEC(struct stream) streams;    /* By kind, and unaging before aging. */
+    int64_t monotonic_origin;   /* What turns the side's own monotonic clock into epoch time. */
+    int64_t epoch_offset;       /* The same for the host's monotonic clock. */
+    int64_t begin, end;         /* Of the collection, in epoch ns. `end` is 0 if it never ended. */
+    VEC(struct stream) streams; /* By kind, and unaging before aging. */
 };
 
 struct capture {
@@ -92,3 +92,6 @@ double meta_real(const json_t *object, const char *key, double otherwise);
 
 /* info.json's entry for the side's device. */
 const json_t *side_device_info(const struct side *side);
+
+/* Whether it was collected with --task-time=off. */
+bool side_lacks_task_times(const struct side *side);

@@ -257,3 +257,8 @@ void read_metadata(struct capture *capture, struct findings *findings)
         read_side(capture, side, findings);
     read_own_file(capture, findings);
 }
+
+bool side_lacks_task_times(const struct side *side)
+{
+    return strcmp(meta_text(side->sample, "taskTime"), "off") == 0;
+}

@@ -1,6 +1,7 @@
 #include "collect/device.h"
 
 #include "collect/agent.h"
+#include "collect/board.h"
 #include "collect/channels.h"
 #include "collect/driver.h"
 #include "collect/slices.h"
@@ -34,6 +35,7 @@ struct device {
     bool sampling_is_over;
     const struct settings *settings;
     struct agent agent;
+    struct board *board;
     struct ledger *ledger;
     struct slice_set *slices;
     size_t channel_count;
@@ -70,6 +72,7 @@ struct device *device_new(uint32_t id, const char *directory, const struct setti
         device->settings = settings;
         device->ledger = ledger;
         device->slices = slice_set_new(directory, ledger);
+        device->board = board_new(id, directory, settings, ledger);
         device->channel_count = plans->count;
         for (size_t i = 0; i < plans->count; i++)
             device->channels[i].plan = plans->items[i];
@@ -285,6 +288,7 @@ bool device_change(struct device *device, enum device_change change)
     for (struct channel *channel = device->channels; channel < device->channels + device->channel_count;
          channel++)
         is_wanted(device, &channel->plan) ? want(device, channel) : give_up(device, channel);
+    board_sample(device->board, !device->sampling_is_over);
     device_open_late_channels(device);
     pthread_mutex_unlock(&device->switching);
     return opens;
@@ -292,7 +296,9 @@ bool device_change(struct device *device, enum device_change change)
 
 void device_close(struct device *device)
 {
-    if (device)
+    if (device) {
+        board_free(device->board);
         slice_set_close(device->slices);
+    }
     free(device);
 }

@@ -124,7 +124,7 @@ static void begin_sampling(struct session *session)
             device_change(session->poller.devices[id], SAMPLING_BEGUN);
     session->sampler =
         sampler_start((struct sampler_plan){&session->settings, session->host_data, session->began_ns,
-                                            session->poller.ledger, end_sampling, session});
+                                            session->poller.ledger, end_sampling, .context = session});
 }
 
 struct session *session_begin(struct settings settings, uint32_t first_device, struct refusal *refusal)

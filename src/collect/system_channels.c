@@ -2,6 +2,7 @@
 #include "collect/channels.h"
 
 #include "collect/clock.h"
+#include "collect/driver.h"
 #include "format/agent_abi.h"
 
 #define MEMORY "memory samples"
@@ -123,7 +124,8 @@ void channels_plan_system(struct channel_plans *plans)
         size_t size = rows[i].configure ? rows[i].configure(plan.config, settings, &plan) : 0;
         channels_add(plans, plan, NULL, size);
     }
-    if (settings->values[SYS_PROFILING] || settings->values[PID_PROFILING] || settings->values[CPU_PROFILING])
+    if (!driver_is_board() && (settings->values[SYS_PROFILING] || settings->values[PID_PROFILING] ||
+                               settings->values[CPU_PROFILING]))
         channels_add(plans,
                      (struct channel_plan){CHANNEL_DEVICE_FILES, "adprof.data", sizeof(struct agent_packet),
                                            OWNER_PERIPHERAL, AGENT_PERIOD_MS,

@@ -80,10 +80,14 @@ bool vendor_choose(struct vendor_run *run, const char *collector)
 /* In their usual spelling, since the vendor knows no other letter case. */
 static void add_switches(words *command, const struct settings *settings)
 {
+    struct settings spelt = *settings, fitted = *settings;
+    struct refusal left_to_the_vendor;
+    if (driver_chip(0) && settings_fit(&fitted, driver_chip(0), &left_to_the_vendor))
+        memcpy(spelt.metrics, fitted.metrics, sizeof spelt.metrics);
     struct draft draft;
     if (!draft_open(&draft))
         fatal("out of memory");
-    settings_print_switches(draft.out, settings);
+    settings_print_switches(draft.out, &spelt);
     fclose(draft.out);
     for (struct text rest = text_of(draft.text); rest.size;) {
         struct text word = text_cut(&rest, ' ');

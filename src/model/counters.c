@@ -326,7 +326,8 @@ void attach_counters(const struct profile *profile, struct device *device, const
     lose_records(side, &dialect->counters, &device->findings, count_uncounted(profile, device),
                  "lacks the counters of these kernels, whose other runs have them");
     char *file = formatted("%s/data/%s.%d", side->name, dialect->counters.name, device->id);
-    add_loss(&device->findings, file, left.orphans, "these counters are in no report",
+    add_loss(&device->findings, file, side_lacks_task_times(side) ? 0 : left.orphans,
+             "these counters are in no report",
              dialect->read_untimed
                  ? "has counters, without times, whose runs are missing or cannot be told apart"
                  : "has counters of tasks that the task log lacks");

@@ -76,10 +76,16 @@ static void add_devices(struct profile *profile, struct findings *findings)
     }
 }
 
+/* Which hardware queue serves each stream. No report has a place for that, nor does the vendor's parser. */
+static bool is_bookkeeping(const struct stream *stream)
+{
+    return strcmp(stream->kind, "compact.stream_sq_info") == 0;
+}
+
 static void note_unread(const struct side *side, struct findings *findings)
 {
     vec_each (stream, &side->streams)
-        if (!side->fault && !stream->read && stream->size)
+        if (!side->fault && !stream->read && stream->size && !is_bookkeeping(stream))
             add_note(findings, "%s/data/%s (%llu bytes) is of a kind that this release does not export.",
                      side->name, stream->name, (unsigned long long)stream->size);
 }

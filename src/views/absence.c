@@ -14,7 +14,7 @@ const char *why_no_tasks(const struct profile *profile)
     vec_each (device, &profile->devices) {
         has_log |= side_bytes(device->side, NULL) > 0;
         has_launches |= device->launches.count > 0;
-        was_off |= strcmp(meta_text(device->side->sample, "taskTime"), "off") == 0;
+        was_off |= side_lacks_task_times(device->side);
     }
     if (!profile->capture->devices.count)
         return "the program used no device";

@@ -1,4 +1,4 @@
-/* --host-sys-usage: the whole host, and a pair of files for each process. */
+/* --host-sys-usage: the whole host or board, and a pair of files for each process. */
 #include "collect/host/samples.h"
 
 #include <inttypes.h>
@@ -16,10 +16,12 @@ static void print_head(struct host_samples *samples, size_t size)
             samples->index, size);
 }
 
-static void save_whole(struct host_samples *samples, const char *name, struct text text)
+static void save_whole(struct host_samples *samples, const char *kind, struct text text)
 {
     if (!text.size)
         return;
+    char name[64];
+    snprintf(name, sizeof name, "%s.data%s", kind, samples->usage.suffix);
     print_head(samples, text.size);
     fprintf(samples->out, "%.*s\n", (int)text.size, text.data);
     samples_save(samples, slice_set_stream(samples->slices, name));
@@ -32,7 +34,7 @@ static void save_part(struct host_samples *samples, struct slice_stream **stream
         return;
     if (!*stream) {
         char name[64];
-        snprintf(name, sizeof name, "%d-%s.data", id, kind);
+        snprintf(name, sizeof name, "%d-%s.data%s", id, kind, samples->usage.suffix);
         *stream = slice_set_sparse_stream(samples->slices, name);
     }
     print_head(samples, strlen(lines[0]) + strlen(lines[1]) + strlen(lines[2]));
@@ -43,7 +45,7 @@ static void save_part(struct host_samples *samples, struct slice_stream **stream
 static void sample_process(struct host_samples *samples, struct sampled_process *process,
                            const char *all_cpus)
 {
-    uint32_t wanted = samples->settings->values[HOST_USAGE];
+    uint32_t wanted = samples->usage.processes;
     struct proc_stat stat = proc_read_stat(&samples->file, process->id, 0);
     char name[96];
     snprintf(name, sizeof name, "ProcessName:%.*s\n", (int)stat.name.size, stat.name.data);
@@ -89,16 +91,19 @@ static void sample_processes(struct host_samples *samples, const char *all_cpus)
 void sample_usage(struct host_samples *samples)
 {
     char all_cpus[256] = "";
-    if (samples->settings->values[HOST_USAGE] & HOST_CPU) {
+    const struct usage_files *usage = &samples->usage;
+    if ((usage->whole | usage->processes) & HOST_CPU) {
         struct text file = proc_read(&samples->file, "/proc/stat"), rest = file;
         snprintf(all_cpus, sizeof all_cpus, "%.*s\n", (int)strcspn(file.data, "\n"), file.data);
         while (text_starts(rest, "cpu"))
             text_line(&rest);
-        save_whole(samples, "host_sys_cpu.data", (struct text){file.data, file.size - rest.size});
+        if (usage->whole & HOST_CPU)
+            save_whole(samples, usage->cpu, (struct text){file.data, file.size - rest.size});
     }
-    if (samples->settings->values[HOST_USAGE] & HOST_MEM)
-        save_whole(samples, "host_sys_mem.data", proc_read(&samples->file, "/proc/meminfo"));
-    sample_processes(samples, all_cpus);
+    if (usage->whole & HOST_MEM)
+        save_whole(samples, usage->memory, proc_read(&samples->file, "/proc/meminfo"));
+    if (usage->processes)
+        sample_processes(samples, all_cpus);
 }
 
 void end_usage(struct host_samples *samples)

@@ -26,8 +26,9 @@ void samples_save(struct host_samples *samples, struct slice_stream *stream)
     rewind(samples->out);
 }
 
-static void take_samples(struct host_samples *samples)
+static void take_samples(struct sampler *sampler)
 {
+    struct host_samples *samples = &sampler->samples;
     static const struct {
         enum switch_id list;
         uint32_t any_of;
@@ -38,7 +39,8 @@ static void take_samples(struct host_samples *samples)
         {HOST_SYS, HOST_OSRT, sample_calls},  {HOST_USAGE, HOST_CPU | HOST_MEM, sample_usage},
     };
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
-        if (samples->settings->values[rows[i].list] & rows[i].any_of) {
+        if (sampler->plan.board ? rows[i].take == sample_usage
+                                : samples->settings->values[rows[i].list] & rows[i].any_of) {
             samples->now_ns = clock_ns(CLOCK_MONOTONIC_RAW);
             rows[i].take(samples);
         }
@@ -62,22 +64,23 @@ static void *run(void *argument)
     struct sampler *sampler = argument;
     struct host_samples *samples = &sampler->samples;
     const uint32_t *values = samples->settings->values;
-    uint64_t period = NS_PER_SECOND / values[HOST_FREQ], beat = 0, flushed = 0;
-    uint64_t last_beat = values[SYS_PERIOD] ? (uint64_t)values[SYS_PERIOD] * values[HOST_FREQ] : UINT64_MAX;
+    uint64_t hz = sampler->plan.board ? sampler->plan.board_hz : values[HOST_FREQ];
+    uint64_t period = NS_PER_SECOND / hz, beat = 0, flushed = 0;
+    uint64_t last_beat = values[SYS_PERIOD] ? values[SYS_PERIOD] * hz : UINT64_MAX;
     for (bool goes_on = true; goes_on && beat < last_beat;) {
         goes_on = sleep_until(sampler, sampler->began_ns + (beat + 1) * period);
         samples->periods = (clock_ns(CLOCK_MONOTONIC) - sampler->began_ns) / period - beat;
         beat += samples->periods;
         if (samples->periods) /* A round that is due is taken even at a stop. */
-            take_samples(samples);
+            take_samples(sampler);
         /* Each second, since there may be two files for each process. */
-        if (beat - flushed >= values[HOST_FREQ]) {
+        if (beat - flushed >= hz) {
             slice_set_flush(samples->slices);
             flushed = beat;
         }
     }
     end_calls(samples);
-    if (beat >= last_beat)
+    if (beat >= last_beat && sampler->plan.on_period_end)
         sampler->plan.on_period_end(sampler->plan.context);
     return NULL;
 }
@@ -102,6 +105,9 @@ static bool begin(struct sampler *sampler, struct sampler_plan plan)
     *samples =
         (struct host_samples){plan.settings, settings_watched(plan.settings), plan.capture_began_ns,
                               .slices = slice_set_new(plan.directory, plan.ledger), .ledger = plan.ledger};
+    uint32_t usage = plan.settings->values[HOST_USAGE];
+    samples->usage =
+        plan.board ? *plan.board : (struct usage_files){usage, usage, "host_sys_cpu", "host_sys_mem", ""};
     samples->out = open_memstream(&samples->text, &samples->size);
     if (!samples->slices || !samples->out)
         return false;
@@ -112,14 +118,14 @@ static bool begin(struct sampler *sampler, struct sampler_plan plan)
     pthread_condattr_destroy(&monotonic);
     pthread_mutex_init(&sampler->lock, NULL);
     sampler->began_ns = clock_ns(CLOCK_MONOTONIC);
-    take_samples(samples);
+    take_samples(sampler);
     return thread_start(&sampler->thread, "cairn-sampler", run, sampler);
 }
 
 struct sampler *sampler_start(struct sampler_plan plan)
 {
     const uint32_t *values = plan.settings->values;
-    if (!values[HOST_SYS] && !values[HOST_USAGE] && !values[SYS_PERIOD])
+    if (!plan.board && !values[HOST_SYS] && !values[HOST_USAGE] && !values[SYS_PERIOD])
         return NULL;
     struct sampler *sampler = calloc(1, sizeof *sampler);
     if (sampler && begin(sampler, plan))

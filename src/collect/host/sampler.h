@@ -7,6 +7,13 @@
 
 struct sampler;
 
+/* Which samples of a machine's use to take, as HOST_CPU and HOST_MEM, and the names of their files. */
+struct usage_files {
+    uint32_t whole, processes;
+    const char *cpu, *memory; /* Of the whole machine, before ".data". */
+    char suffix[16];          /* After it. */
+};
+
 struct sampler_plan {
     const struct settings *settings;
     const char *directory; /* The host's `data`. */
@@ -14,6 +21,8 @@ struct sampler_plan {
     struct ledger *ledger;
     void (*on_period_end)(void *context);
     void *context;
+    const struct usage_files *board; /* If set, these alone are sampled, for a device that is this machine. */
+    uint32_t board_hz;
 };
 
 /* Has taken the first samples when it returns. Null if there is nothing to do, or after a note on why not. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collect/host/proc.h"
+#include "collect/host/sampler.h"
 #include "collect/settings.h"
 #include "collect/slices.h"
 
@@ -22,6 +23,7 @@ struct host_samples {
     struct disk_totals {
         uint64_t ns, read, written, waited_ticks;
     } disk;
+    struct usage_files usage;
     struct sampled_process *processes; /* By rising id. */
     struct call_trace *calls;
 };
