@@ -239,6 +239,10 @@ static void read_own_file(struct capture *capture, struct findings *findings)
         add_loss(findings, file_name(capture, &capture->host, &own_file), UNKNOWN_COUNT,
                  "records that the collector dropped are not reported", "%s", cause);
     capture->simulated = json_is_true(json_object_get(own, "simulated"));
+    if (json_is_true(json_object_get(own, "ended_abruptly")))
+        vec_each (side, &capture->devices)
+            add_loss(findings, side->name, UNKNOWN_COUNT, "the last tasks may lack times or metrics",
+                     "lacks what the device still held when the process ended");
     size_t i = 0;
     json_array_foreach (json_object_get(own, "dropped"), i, entry)
         add_loss(findings, arena_text(&capture->arena, "*/data/*%s*", meta_text(entry, "stream")),

@@ -2,6 +2,7 @@
 #include "cli/reading.h"
 
 #include "capture/archive.h"
+#include "launch/remains.h"
 #include "sinks/receipt.h"
 
 #include <errno.h>
@@ -41,11 +42,13 @@ static void run_jobs(const struct reading_options *options, const struct source 
                      struct tally *tally)
 {
     char *root = place_below(source->dest, source, path), *title = place_below(source->shown, source, path);
+    struct likeness likeness;
+    likeness_make(&likeness, path);
     for (size_t i = 0; i < COUNT_OF(jobs); i++) {
         if (!(options->actions & jobs[i].action))
             continue;
         struct job job = {options, .root = root};
-        capture_open(&job.capture, path, &job.findings);
+        capture_open(&job.capture, likeness.path ? likeness.path : path, &job.findings);
         job.capture.title = title;
         if (source->fault)
             add_loss(&job.findings, ".", UNKNOWN_COUNT, "files of the capture may be missing",
@@ -59,6 +62,7 @@ static void run_jobs(const struct reading_options *options, const struct source 
         capture_close(&job.capture);
         findings_free(&job.findings);
     }
+    likeness_remove(&likeness);
     free(root);
     free(title);
 }

@@ -22,6 +22,8 @@ static struct dictionary {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
+void (*dictionary_watcher)(enum dictionary_id id, const struct definition *definition);
+
 void dictionary_lock(void)
 {
     pthread_mutex_lock(&lock);
@@ -79,12 +81,34 @@ static bool add(struct dictionary *dictionary, uint64_t key, const char *text, s
     definition->key = key;
     definition->length = length;
     memcpy(definition->text, text, length);
+    if (dictionary_watcher)
+        dictionary_watcher((enum dictionary_id)(dictionary - dictionaries), definition);
     /* Listed before it can be found, so whoever reads a record that uses it finds it in the list. */
     *(dictionary->last ? &dictionary->last->next : &dictionary->first) = definition;
     dictionary->last = definition;
     dictionary->count++;
     *slot_of(dictionary->table, key) = definition;
     return true;
+}
+
+bool dictionary_restore(enum dictionary_id id, uint64_t key, const char *text, size_t length)
+{
+    return add(&dictionaries[id], key, text, length);
+}
+
+void dictionary_clear(void)
+{
+    for (int id = 0; id < DICTIONARY_COUNT; id++) {
+        for (struct definition *at = dictionaries[id].first, *next; at; at = next) {
+            next = at->next;
+            free(at);
+        }
+        for (struct table *at = dictionaries[id].table, *next; at; at = next) {
+            next = at->outgrown;
+            free(at);
+        }
+        dictionaries[id] = (struct dictionary){0};
+    }
 }
 
 static bool says(const struct definition *definition, const char *text, size_t length)

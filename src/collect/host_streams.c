@@ -1,13 +1,12 @@
 #include "collect/host_streams.h"
 
-#include "collect/dictionary.h"
-#include "collect/marks/mark_stream.h"
 #include "collect/slices.h"
 #include "format/profiler_abi.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { TYPE_NAME_LIMIT = 128, ROUTE_CACHE_BITS = 8 };
 
@@ -33,7 +32,8 @@ static const struct {
     {LEVEL_TX, 0, "msproftx"},
 };
 
-static const char *const dictionary_streams[DICTIONARY_COUNT] = {
+enum { WRITTEN_DICTIONARIES = DICTIONARY_DOMAINS };
+static const char *const dictionary_streams[WRITTEN_DICTIONARIES] = {
     [DICTIONARY_STRINGS] = "unaging.additional.hash_dic",
     [DICTIONARY_TYPES] = "unaging.additional.type_info_dic",
     [DICTIONARY_FORMATS] = "unaging.additional.data_format_dic",
@@ -44,6 +44,7 @@ struct host_streams {
     struct ledger *ledger;
     struct mark_stream marks;
     const struct definition *written[DICTIONARY_COUNT]; /* The last of each. */
+    uint64_t written_count[DICTIONARY_COUNT];
     struct slice_stream *dictionaries[DICTIONARY_COUNT];
     struct route {
         uint64_t key;
@@ -57,11 +58,12 @@ struct host_streams *host_streams_new(const char *directory, struct ledger *ledg
     if (!streams)
         return NULL;
     streams->ledger = ledger;
-    streams->marks = (struct mark_stream){.write = host_streams_add, .context = streams, .ledger = ledger};
+    streams->marks = (struct mark_stream){
+        .write = host_streams_add, .context = streams, .ledger = ledger, .pid = (uint32_t)getpid()};
     streams->slices = slice_set_new(directory, ledger);
     bool whole = streams->slices != NULL;
     /* Streams are flushed in the order of making, so these go first. */
-    for (int id = 0; whole && id < DICTIONARY_COUNT; id++)
+    for (int id = 0; whole && id < WRITTEN_DICTIONARIES; id++)
         whole =
             (streams->dictionaries[id] = slice_set_stream(streams->slices, dictionary_streams[id])) != NULL;
     if (!whole) {
@@ -101,7 +103,7 @@ static struct slice_stream *route(struct host_streams *streams, const struct rin
         return cached->stream;
 
     char type[TYPE_NAME_LIMIT] = "data";
-    char name[TYPE_NAME_LIMIT + 32];
+    char name[HOST_STREAM_NAME_SIZE];
     bool is_named = is_api || name_type(type, head);
     snprintf(name, sizeof name, "%s.%s.%s", entry->aging ? "aging" : "unaging",
              record_kind_names[entry->kind], type);
@@ -147,10 +149,11 @@ static void write_definition(struct host_streams *streams, enum dictionary_id id
 
 void host_streams_flush(struct host_streams *streams)
 {
-    for (int id = 0; id < DICTIONARY_COUNT; id++)
+    for (int id = 0; id < WRITTEN_DICTIONARIES; id++)
         for (const struct definition *next; (next = dictionary_next(id, streams->written[id]));) {
             write_definition(streams, id, next);
             streams->written[id] = next;
+            streams->written_count[id]++;
         }
     slice_set_flush(streams->slices);
 }
@@ -162,4 +165,68 @@ void host_streams_close(struct host_streams *streams)
         slice_set_close(streams->slices);
     }
     free(streams);
+}
+
+static void save_position(void *context, const char *name, unsigned slice, size_t size)
+{
+    struct host_state *state = context;
+    if (state->stream_count++ >= HOST_STREAM_LIMIT)
+        return;
+    struct host_position *position = &state->streams[state->stream_count - 1];
+    memccpy(position->name, name, 0, sizeof position->name);
+    position->slice = slice;
+    position->size = size;
+}
+
+void host_streams_save(const struct host_streams *streams, struct host_state *state)
+{
+    state->pid = streams->marks.pid;
+    state->stream_count = 0;
+    slice_set_positions(streams->slices, save_position, state);
+    memcpy(state->definitions, streams->written_count, sizeof state->definitions);
+    mark_stream_save(&streams->marks, &state->halves);
+}
+
+const struct host_position *host_state_find(const struct host_state *state, const char *name, size_t length)
+{
+    static const struct host_position not_begun;
+    for (uint32_t i = 0; i < state->stream_count && i < HOST_STREAM_LIMIT; i++)
+        if (length < HOST_STREAM_NAME_SIZE && strncmp(state->streams[i].name, name, length) == 0 &&
+            !state->streams[i].name[length])
+            return &state->streams[i];
+    bool is_ours =
+        strncmp(name, "aging.", strlen("aging.")) == 0 || strncmp(name, "unaging.", strlen("unaging.")) == 0;
+    return is_ours && state->stream_count <= HOST_STREAM_LIMIT ? &not_begun : NULL;
+}
+
+struct host_streams *host_streams_resume(const char *directory, struct ledger *ledger,
+                                         const struct host_state *state)
+{
+    struct host_streams *streams = host_streams_new(directory, ledger);
+    if (!streams)
+        return NULL;
+    for (uint32_t i = 0; i < state->stream_count && i < HOST_STREAM_LIMIT; i++) {
+        const struct host_position *position = &state->streams[i];
+        bool is_name = memchr(position->name, 0, sizeof position->name) && !strchr(position->name, '/');
+        struct slice_stream *stream = is_name ? slice_set_stream(streams->slices, position->name) : NULL;
+        if (stream)
+            slice_stream_start_at(stream, (unsigned)position->slice + (position->size != 0));
+    }
+    for (int id = 0; id < WRITTEN_DICTIONARIES; id++)
+        for (uint64_t i = 0; i < state->definitions[id] && dictionary_next(id, streams->written[id]); i++)
+            streams->written[id] = dictionary_next(id, streams->written[id]);
+    streams->marks.pid = state->pid;
+    mark_stream_resume(&streams->marks, &state->halves);
+    return streams;
+}
+
+void host_streams_add_leftover(void *context, const struct ring_entry *entry, const void *record)
+{
+    struct host_streams *streams = context;
+    if (entry->kind == RECORD_MARK)
+        mark_stream_add_leftover(&streams->marks, entry, record);
+    else if (entry->size >= sizeof(struct host_head) && entry->aging <= 1)
+        host_streams_add(streams, entry, record);
+    else
+        ledger_drop(streams->ledger, record_kind_names[entry->kind], "it could not be recovered", 1);
 }

@@ -20,6 +20,7 @@ struct ledger {
     struct line *drops, *notes;
     bool simulated, changed;
     char path[PATH_MAX];
+    char name[NAME_MAX + 1]; /* Of the capture, by which its rings are found even if it is renamed. */
 };
 
 struct ledger *ledger_new(const char *capture, bool simulated)
@@ -28,6 +29,7 @@ struct ledger *ledger_new(const char *capture, bool simulated)
     if (!ledger)
         return NULL;
     *ledger = (struct ledger){.lock = PTHREAD_MUTEX_INITIALIZER, .simulated = simulated, .changed = true};
+    snprintf(ledger->name, sizeof ledger->name, "%s", basename(capture));
     if (format_path(ledger->path, "%s/" LEDGER_FILE, capture))
         return ledger;
     free(ledger);
@@ -69,9 +71,11 @@ void ledger_note(struct ledger *ledger, const char *format, ...)
     add(ledger, &ledger->notes, &line);
 }
 
-static void print(FILE *out, const struct ledger *ledger)
+void ledger_print(FILE *out, const struct ledger *ledger)
 {
-    fprintf(out, "{\"version\":1,\"simulated\":%s,\"dropped\":[", ledger->simulated ? "true" : "false");
+    fputs("{\"version\":1,", out);
+    print_json_member(out, "name", ledger->name);
+    fprintf(out, "\"simulated\":%s,\"dropped\":[", ledger->simulated ? "true" : "false");
     for (const struct line *drop = ledger->drops; drop; drop = drop->next) {
         fputc('{', out);
         print_json_member(out, "stream", drop->stream);
@@ -91,7 +95,7 @@ bool ledger_save(struct ledger *ledger)
     pthread_mutex_lock(&ledger->lock);
     struct draft draft;
     if (ledger->changed && draft_open(&draft)) {
-        print(draft.out, ledger);
+        ledger_print(draft.out, ledger);
         ledger->changed = !draft_publish(&draft, ledger->path);
     }
     bool saved = !ledger->changed;
@@ -113,8 +117,15 @@ void ledger_close(struct ledger *ledger)
         return;
     if (!ledger_save(ledger)) {
         fprintf(stderr, "msprof: cannot write %s, which would say: ", ledger->path);
-        print(stderr, ledger);
+        ledger_print(stderr, ledger);
     }
+    ledger_free(ledger);
+}
+
+void ledger_free(struct ledger *ledger)
+{
+    if (!ledger)
+        return;
     free_lines(ledger->drops);
     free_lines(ledger->notes);
     free(ledger);

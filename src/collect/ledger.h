@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #define LEDGER_FILE "host/cairn_info.json"
 
@@ -19,3 +20,7 @@ __attribute__((format(printf, 2, 3))) void ledger_note(struct ledger *ledger, co
 bool ledger_save(struct ledger *ledger);
 /* Saves and frees. What cannot be saved goes to stderr. */
 void ledger_close(struct ledger *ledger);
+
+/* For a ledger that is to be merged with a saved one, while no other thread uses it. */
+void ledger_print(FILE *out, const struct ledger *ledger);
+void ledger_free(struct ledger *ledger);

@@ -245,8 +245,15 @@ bool metadata_begin(const struct capture_part *part, char *data, uint64_t *began
     return true;
 }
 
+bool metadata_ended(const struct capture_part *part, uint64_t ago_ns)
+{
+    struct facts facts = {part, .wall_ns = clock_ns(CLOCK_REALTIME) - ago_ns,
+                          .monotonic_ns = clock_ns(CLOCK_MONOTONIC_RAW) - ago_ns};
+    facts.monotonic_ns -= facts.monotonic_ns % 1000;
+    return write_file(&(struct metadata_file){"end_info", print_end, true, false}, &facts);
+}
+
 bool metadata_end(const struct capture_part *part)
 {
-    struct facts facts = facts_now(part);
-    return write_file(&(struct metadata_file){"end_info", print_end, true, false}, &facts);
+    return metadata_ended(part, 0);
 }

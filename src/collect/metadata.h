@@ -15,3 +15,5 @@ struct capture_part {
  * `began_ns` gets start_info's CLOCK_MONOTONIC_RAW. False with errno set. */
 bool metadata_begin(const struct capture_part *part, char *data, uint64_t *began_ns);
 bool metadata_end(const struct capture_part *part);
+/* For a process that ended that long ago. Needs no chip and no settings. */
+bool metadata_ended(const struct capture_part *part, uint64_t ago_ns);

@@ -16,6 +16,9 @@ static bool read_everything(struct poller *poller)
 {
     bool more = ring_read(&poller->reader, HOST_BYTES_IN_A_TURN, host_streams_add, poller->host);
     host_streams_flush(poller->host);
+    /* What was read is now in a slice or in the ledger, and a checkpoint may say so. */
+    ledger_save(poller->ledger);
+    host_streams_save(poller->host, ring_next_state(poller->pool));
     ring_release(&poller->reader);
     for (int id = 0; id < DEVICE_LIMIT; id++)
         if (poller->devices[id])
@@ -28,9 +31,13 @@ static void do_chores(struct poller *poller)
     for (int id = 0; id < DEVICE_LIMIT; id++)
         if (poller->devices[id])
             device_open_late_channels(poller->devices[id]);
-    for (int kind = 0; kind < RECORD_KINDS; kind++)
+    for (int kind = 0; kind < RECORD_KINDS; kind++) {
+        uint64_t dropped = poller->pool->dropped[kind];
         ledger_drop(poller->ledger, record_kind_names[kind], RING_FULL_CAUSE,
-                    atomic_exchange(&poller->pool->dropped[kind], 0));
+                    dropped - poller->counted[kind]);
+        poller->counted[kind] = dropped;
+    }
+    poller->pool->alive_ns = clock_ns(CLOCK_REALTIME);
     ledger_save(poller->ledger);
 }
 
@@ -58,6 +65,8 @@ static void *run(void *argument)
 bool poller_start(struct poller *poller)
 {
     poller->reader.pool = poller->pool;
+    host_streams_save(poller->host, ring_next_state(poller->pool));
+    ring_release(&poller->reader);
     return thread_start(&poller->thread, "cairn-poller", run, poller);
 }
 

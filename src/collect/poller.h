@@ -16,6 +16,7 @@ struct poller {
     struct device *_Atomic devices[DEVICE_LIMIT];
 
     struct ring_reader reader;
+    uint64_t counted[RECORD_KINDS]; /* Of the pool's drops, in the ledger. */
     pthread_t thread;
     atomic_bool stopping;
 };

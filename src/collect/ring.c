@@ -80,7 +80,6 @@ static void offer(struct ring_pool *pool, uint32_t index)
     struct ring_block *block = &pool->blocks[index];
     atomic_store(&block->used, 0);
     atomic_store(&block->sealed, 0);
-    block->saved = 0;
     atomic_store(&pool->queue[atomic_load(&pool->offered) % RING_BLOCK_LIMIT], index);
     atomic_fetch_add(&pool->offered, 1);
 }
@@ -135,25 +134,54 @@ bool ring_read(struct ring_reader *reader, size_t budget, ring_visitor *visit, v
     return bytes >= budget;
 }
 
-void ring_release(struct ring_reader *reader)
+void *ring_next_state(struct ring_pool *pool)
 {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < reader->count; i++) {
-        struct ring_reading reading = reader->readings[i];
-        if (reading.finished) {
-            pthread_mutex_lock(&offering);
-            offer(reader->pool, reading.block);
-            pthread_mutex_unlock(&offering);
-        } else {
-            reader->pool->blocks[reading.block].saved = reading.read;
-            reader->readings[kept++] = reading;
-        }
-    }
-    reader->count = kept;
+    return pool->checkpoints[!pool->checkpoint].state;
 }
 
-void ring_read_leftovers(const struct ring_pool *pool, uint32_t blocks, ring_visitor *visit, void *context)
+void ring_release(struct ring_reader *reader)
 {
-    for (uint32_t i = 0; i < blocks; i++)
-        visit_block(&pool->blocks[i], pool->blocks[i].saved, visit, context);
+    struct ring_pool *pool = reader->pool;
+    struct ring_checkpoint *next = &pool->checkpoints[!pool->checkpoint];
+    next->seen = reader->seen;
+    next->count = 0;
+    for (uint32_t i = 0; i < reader->count; i++)
+        if (!reader->readings[i].finished)
+            next->readings[next->count++] = reader->readings[i];
+    pool->checkpoint = !pool->checkpoint;
+
+    /* Only now, as the checkpoint before still needed these blocks. */
+    for (uint32_t i = 0; i < reader->count; i++)
+        if (reader->readings[i].finished) {
+            pthread_mutex_lock(&offering);
+            offer(pool, reader->readings[i].block);
+            pthread_mutex_unlock(&offering);
+        }
+    reader->count = next->count;
+    memcpy(reader->readings, next->readings, next->count * sizeof *next->readings);
+}
+
+const void *ring_saved_state(const struct ring_pool *pool)
+{
+    return pool->checkpoints[pool->checkpoint & 1].state;
+}
+
+static bool visit_rest(const struct ring_pool *pool, uint32_t block, uint32_t from, ring_visitor *visit,
+                       void *context)
+{
+    return block < pool->block_count && from % 8 == 0 &&
+           visit_block(&pool->blocks[block], from, visit, context) == pool->blocks[block].used;
+}
+
+bool ring_read_leftovers(const struct ring_pool *pool, ring_visitor *visit, void *context)
+{
+    const struct ring_checkpoint *saved = &pool->checkpoints[pool->checkpoint & 1];
+    if (saved->count > RING_BLOCK_LIMIT || pool->taken - saved->seen > RING_BLOCK_LIMIT)
+        return false;
+    bool sound = true;
+    for (uint32_t i = 0; i < saved->count; i++)
+        sound &= visit_rest(pool, saved->readings[i].block, saved->readings[i].read, visit, context);
+    for (uint64_t ticket = saved->seen; ticket < pool->taken; ticket++)
+        sound &= visit_rest(pool, pool->queue[ticket % RING_BLOCK_LIMIT], 0, visit, context);
+    return sound;
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <assert.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -28,10 +29,11 @@ extern const char *const record_kind_names[RECORD_KINDS];
 
 #define RING_MAGIC "CAIRNRNG"
 enum {
-    RING_VERSION = 2,
+    RING_VERSION = 3,
     RING_BLOCK_SIZE = 68 * 1024, /* Holds the largest record. */
     RING_BLOCK_LIMIT = 4096,
     RING_RESERVE = 256, /* The pool grows, up to its limit, to keep this many blocks free. */
+    RING_STATE_SIZE = 320 * 1024,
 };
 
 /* Followed by the record, padded to 8 bytes. */
@@ -44,20 +46,37 @@ struct ring_entry {
 struct ring_block {
     _Atomic uint32_t used;   /* Stored with release, so the entries below it are whole. */
     _Atomic uint32_t sealed; /* Stored with release after the last `used`. */
-    uint32_t saved;          /* The entries below this are in slices. */
     _Alignas(64) unsigned char data[RING_BLOCK_SIZE - 64];
+};
+
+struct ring_reading {
+    uint32_t block, read;
+    bool finished;
+};
+
+/* How far the rings had been read when all that was read had been written. */
+struct ring_checkpoint {
+    uint64_t seen;
+    uint32_t count;
+    struct ring_reading readings[RING_BLOCK_LIMIT];
+    _Alignas(8) unsigned char state[RING_STATE_SIZE]; /* Of the streams at that moment. */
 };
 
 struct ring_pool {
     char magic[8];
     uint32_t version;
     uint32_t block_count;
+    _Atomic uint64_t alive_ns; /* When the process was last known to live, by the wall clock. */
+    atomic_bool names_are_broken;
     atomic_bool at_limit; /* Spares threads the attempt to enlarge the pool for each dropped record. */
-    _Atomic uint64_t dropped[RECORD_KINDS]; /* For want of a block, and not yet in the ledger. */
+    _Atomic uint64_t dropped[RECORD_KINDS]; /* For want of a block. */
     /* Free blocks are queue[taken..offered), modulo its size. The order of taking is the order of reading. */
     _Alignas(64) _Atomic uint64_t taken;
     _Alignas(64) _Atomic uint64_t offered;
     _Atomic uint32_t queue[RING_BLOCK_LIMIT];
+    char capture[PATH_MAX];
+    _Atomic uint32_t checkpoint; /* The one that holds. The other is the next, and may be half written. */
+    struct ring_checkpoint checkpoints[2];
     _Alignas(4096) struct ring_block blocks[RING_BLOCK_LIMIT];
 };
 
@@ -140,18 +159,19 @@ struct ring_reader {
     struct ring_pool *pool;
     uint64_t seen; /* Of pool->taken. */
     uint32_t count;
-    struct ring_reading {
-        uint32_t block, read;
-        bool finished;
-    } readings[RING_BLOCK_LIMIT]; /* The blocks that threads have taken, oldest first. */
+    struct ring_reading readings[RING_BLOCK_LIMIT]; /* The blocks that threads have taken, oldest first. */
 };
 
 typedef void ring_visitor(void *context, const struct ring_entry *entry, const void *record);
 
 /* Visits new records, each thread's in the order of reporting. True if it stopped at about `budget` bytes. */
 bool ring_read(struct ring_reader *reader, size_t budget, ring_visitor *visit, void *context);
-/* Declares what was visited to be saved, and recycles the blocks that are done with. */
+/* Room for the state that the next ring_release() saves. It holds the state before the last. */
+void *ring_next_state(struct ring_pool *pool);
+/* Declares what was visited to be saved, in one store, and recycles the blocks that are done with. */
 void ring_release(struct ring_reader *reader);
 
-/* Visits what was never saved in a dead process's pool, of which `blocks` are there. Trusts no offset. */
-void ring_read_leftovers(const struct ring_pool *pool, uint32_t blocks, ring_visitor *visit, void *context);
+/* For a dead process's pool: the state that was last saved, and the records since, in the order of reading.
+ * Trusts no offset, and is false if one was wrong. */
+const void *ring_saved_state(const struct ring_pool *pool);
+bool ring_read_leftovers(const struct ring_pool *pool, ring_visitor *visit, void *context);

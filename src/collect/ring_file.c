@@ -1,8 +1,11 @@
 #include "collect/ring_file.h"
 
+#include "collect/clock.h"
 #include "collect/files.h"
+#include "collect/names_file.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <linux/magic.h>
 #include <stddef.h>
 #include <sys/mman.h>
@@ -21,6 +24,20 @@ enum { PLACE_COUNT = sizeof places / sizeof *places };
 static bool name_file(char path[PATH_MAX], const char *place, const char *capture)
 {
     return format_path(path, "%s/cairn-%s.rings", place, basename(capture));
+}
+
+static bool name_names(char names[PATH_MAX], const char *path)
+{
+    return format_path(names, "%s.names", path);
+}
+
+/* The names go first: only ring files are looked for. */
+static void remove_files(const char *path)
+{
+    char names[PATH_MAX];
+    if (name_names(names, path))
+        unlink(names);
+    unlink(path);
 }
 
 /* How many blocks may lie there. Only file systems that are local and that keep allocated space will do:
@@ -79,6 +96,16 @@ static bool supply(void *context, uint32_t block)
     return true;
 }
 
+static void keep_names(struct ring_file *file)
+{
+    char path[PATH_MAX];
+    int fd = name_names(path, file->path) ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
+    if (fd < 0)
+        file->pool->names_are_broken = true;
+    else
+        names_file_start(fd, &file->pool->names_are_broken);
+}
+
 bool ring_file_create(struct ring_file *file, const char *capture)
 {
     *file = (struct ring_file){.fd = -1};
@@ -88,8 +115,12 @@ bool ring_file_create(struct ring_file *file, const char *capture)
         file->pool = map(NULL, -1, PROT_READ | PROT_WRITE);
     if (!file->pool)
         return false;
-    memcpy(file->pool->magic, RING_MAGIC, sizeof file->pool->magic);
     file->pool->version = RING_VERSION;
+    file->pool->alive_ns = clock_ns(CLOCK_REALTIME);
+    format_path(file->pool->capture, "%s", capture);
+    if (file->fd >= 0)
+        keep_names(file);
+    memcpy(file->pool->magic, RING_MAGIC, sizeof file->pool->magic);
     ring_start(file->pool, supply, file);
     ring_keep_free(file->pool, RING_RESERVE);
     return true;
@@ -97,58 +128,81 @@ bool ring_file_create(struct ring_file *file, const char *capture)
 
 void ring_file_close(struct ring_file *file, bool remove)
 {
+    if (file->pool)
+        names_file_stop(!remove);
     /* A thread may be in the middle of a record. Untouched memory at the same address keeps it safe. */
     if (file->pool)
         map(file->pool, -1, PROT_READ | PROT_WRITE);
     if (file->fd >= 0) {
         if (remove)
-            unlink(file->path);
+            remove_files(file->path);
         close(file->fd);
     }
     file->pool = NULL;
     file->fd = -1;
 }
 
-static void count_record(void *leftovers, const struct ring_entry *entry, const void *record)
+static void map_remains(struct ring_remains *remains, const struct stat *status)
 {
-    (void)record;
-    ((struct ring_leftovers *)leftovers)->unsaved[entry->kind]++;
-}
-
-static void count_leftovers(int fd, size_t size, struct ring_leftovers *leftovers)
-{
-    struct ring_pool *pool = size >= size_with(0) ? map(NULL, fd, PROT_READ) : NULL;
-    if (!pool)
-        return;
-    if (memcmp(pool->magic, RING_MAGIC, sizeof pool->magic) == 0 && pool->version == RING_VERSION &&
+    size_t size = (size_t)status->st_size;
+    struct ring_pool *pool = size >= size_with(0) ? map(NULL, remains->fd, PROT_READ) : NULL;
+    remains->last_alive = status->st_mtime;
+    remains->is_blank = !size || (pool && !pool->magic[0] && size == size_with(0));
+    if (pool && memcmp(pool->magic, RING_MAGIC, sizeof pool->magic) == 0 && pool->version == RING_VERSION &&
         pool->block_count <= RING_BLOCK_LIMIT && size_with(pool->block_count) <= size) {
-        ring_read_leftovers(pool, pool->block_count, count_record, leftovers);
-        for (int kind = 0; kind < RECORD_KINDS; kind++)
-            leftovers->dropped[kind] = pool->dropped[kind];
+        remains->pool = pool;
+        remains->last_alive = (time_t)(pool->alive_ns / NS_PER_SECOND);
+    } else if (pool) {
+        munmap(pool, sizeof *pool);
     }
-    munmap(pool, sizeof *pool);
 }
 
-enum ring_owner ring_file_reap(const char *capture, struct ring_leftovers *leftovers)
+enum ring_owner ring_remains_open(struct ring_remains *remains, const char *path, uid_t user, bool alone)
 {
-    *leftovers = (struct ring_leftovers){0};
-    enum ring_owner owner = RING_OWNER_FINISHED;
-    for (int i = 0; i < PLACE_COUNT && owner == RING_OWNER_FINISHED; i++) {
-        char path[PATH_MAX];
-        int fd = name_file(path, places[i], capture)
-                     ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)
-                     : -1;
-        if (fd < 0)
-            continue;
-        struct stat status;
-        struct flock lock = {.l_type = F_RDLCK};
-        if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid())
-            owner = fcntl(fd, F_SETLK, &lock) == 0 ? RING_OWNER_DIED : RING_OWNER_RUNNING;
-        if (owner == RING_OWNER_DIED) {
-            count_leftovers(fd, (size_t)status.st_size, leftovers);
-            unlink(path);
-        }
-        close(fd);
+    *remains = (struct ring_remains){.fd = -1};
+    if (format_path(remains->path, "%s", path) && name_names(remains->names_path, path))
+        remains->fd = open(path, (alone ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (remains->fd < 0)
+        return RING_OWNER_FINISHED;
+    struct stat status;
+    bool is_locked = fcntl(remains->fd, F_SETLK, &(struct flock){.l_type = alone ? F_WRLCK : F_RDLCK}) == 0;
+    bool counts = fstat(remains->fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink &&
+                  (status.st_uid == user || status.st_uid == geteuid());
+    if (counts && is_locked) {
+        map_remains(remains, &status);
+        return RING_OWNER_DIED;
     }
+    close(remains->fd);
+    return counts ? RING_OWNER_RUNNING : RING_OWNER_FINISHED;
+}
+
+enum ring_owner ring_remains_find(struct ring_remains *remains, const char *capture, uid_t user, bool alone)
+{
+    enum ring_owner owner = RING_OWNER_FINISHED;
+    char path[PATH_MAX];
+    for (int i = 0; i < PLACE_COUNT && owner == RING_OWNER_FINISHED; i++)
+        if (name_file(path, places[i], capture))
+            owner = ring_remains_open(remains, path, user, alone);
     return owner;
+}
+
+void ring_remains_close(struct ring_remains *remains, bool remove)
+{
+    if (remains->pool)
+        munmap((void *)remains->pool, sizeof *remains->pool);
+    if (remove)
+        remove_files(remains->path);
+    close(remains->fd);
+}
+
+void ring_files_each(void (*visit)(const char *path))
+{
+    for (int i = 0; i < PLACE_COUNT; i++) {
+        char pattern[PATH_MAX];
+        glob_t found = {0};
+        if (name_file(pattern, places[i], "PROF_*") && glob(pattern, GLOB_NOSORT, NULL, &found) == 0)
+            for (size_t at = 0; at < found.gl_pathc; at++)
+                visit(found.gl_pathv[at]);
+        globfree(&found);
+    }
 }

@@ -129,6 +129,19 @@ void slice_append(struct slice_stream *stream, const void *bytes, size_t size, u
     stream->buffered_records += records;
 }
 
+void slice_set_positions(const struct slice_set *set,
+                         void (*visit)(void *context, const char *name, unsigned slice, size_t size),
+                         void *context)
+{
+    for (const struct slice_stream *stream = set->streams; stream; stream = stream->next)
+        visit(context, stream->name, stream->number, stream->written);
+}
+
+void slice_stream_start_at(struct slice_stream *stream, unsigned slice)
+{
+    stream->number = slice;
+}
+
 void slice_set_flush(struct slice_set *set)
 {
     for (struct slice_stream *stream = set->streams; stream; stream = stream->next)

@@ -24,6 +24,13 @@ void slice_stream_close(struct slice_stream *stream);
 /* Takes whole records, which then never straddle two slices. */
 void slice_append(struct slice_stream *stream, const void *bytes, size_t size, uint64_t records);
 
+/* Tells for each stream the slice that it is at, and the bytes written to that. */
+void slice_set_positions(const struct slice_set *set,
+                         void (*visit)(void *context, const char *name, unsigned slice, size_t size),
+                         void *context);
+/* For a new stream that goes on where another process stopped. */
+void slice_stream_start_at(struct slice_stream *stream, unsigned slice);
+
 void slice_set_flush(struct slice_set *set);
 /* Flushes, closes every slice and frees the set. */
 void slice_set_close(struct slice_set *set);

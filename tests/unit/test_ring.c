@@ -143,7 +143,7 @@ static void leftovers_are_what_was_not_released(void **state)
     ring_stop(false);
     assert_true(put(0, 7, 5)); /* Goes nowhere. */
     tally.records = 0;
-    ring_read_leftovers(pool, pool->block_count, check, NULL);
+    assert_true(ring_read_leftovers(pool, check, NULL));
     assert_int_equal(tally.records, 3);
     assert_int_equal(tally.faults, 0);
 }

@@ -1,5 +1,7 @@
 #include "collect/marks/domains.h"
 
+#include "collect/dictionary.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +55,8 @@ struct mark_domain *mark_domain_named(const char *name)
         domains = domain;
     }
     let_go();
+    if (domain) /* For whoever reads our events after we have died. */
+        dictionary_define(DICTIONARY_DOMAINS, (uintptr_t)domain, name);
     return domain;
 }
 
