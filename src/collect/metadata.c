@@ -100,6 +100,27 @@ static void print_network_cards(FILE *out)
     free(buffer.bytes);
 }
 
+/* The vendor's parser pairs the ends of ranges by this release's rules, and by those of 8.5 without it. */
+static void print_cann_version(FILE *out)
+{
+    static const char key[] = "Version=";
+    const char *home = getenv("ASCEND_HOME_PATH");
+    if (!home)
+        return;
+    struct proc_buffer buffer = {0};
+    for (struct text rest = proc_read(&buffer, "%s/share/info/runtime/version.info", home); rest.size;) {
+        struct text line = text_line(&rest);
+        if (text_starts(line, key)) {
+            char version[64];
+            snprintf(version, sizeof version, "%.*s", (int)(line.size - strlen(key)),
+                     line.data + strlen(key));
+            print_json_member(out, "cannVersion", version);
+            break;
+        }
+    }
+    free(buffer.bytes);
+}
+
 static void print_info(FILE *out, const struct facts *facts)
 {
     const struct capture_part *part = facts->part;
@@ -112,6 +133,7 @@ static void print_info(FILE *out, const struct facts *facts)
 
     fputs("{\"version\":\"1.0\",\"jobInfo\":\"NA\",\"rank_id\":-1,", out);
     print_network_cards(out);
+    print_cann_version(out);
     print_json_member(out, "OS", os);
     print_json_member(out, "hostname", system.nodename);
     print_json_member(out, "hwtype", system.machine);

@@ -1,5 +1,6 @@
 """Which collector runs on which CANN, and handing over to the vendor's."""
 
+import json
 import os
 import platform
 import shutil
@@ -64,6 +65,13 @@ def test_other_places_of_the_version(build, tmp_path, run, file, text, runtime):
     cann = MockCann(build, tmp_path / "cann", runtime)
     write(cann.home / file, text)
     assert "is 9.2.0, so the vendor's" in run(cann).stderr
+
+
+def test_our_capture_names_the_version(build, tmp_path, run):
+    assert run(MockCann(build, tmp_path / "cann", "9.1.0")).returncode == 0
+    (capture,) = captures(tmp_path / "out")
+    for file in ("host/info.json", "device_0/info.json.0"):
+        assert json.loads((capture / file).read_text())["cannVersion"] == "9.1.0"
 
 
 def test_the_runtime_that_will_be_loaded_decides(build, tmp_path, run):

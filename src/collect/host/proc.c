@@ -22,7 +22,7 @@ static bool make_room(struct proc_buffer *buffer, size_t used)
 
 struct text proc_read(struct proc_buffer *buffer, const char *format, ...)
 {
-    char path[PATH_SIZE];
+    char path[PATH_MAX];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(path, sizeof path, format, arguments);
