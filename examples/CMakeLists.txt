@@ -11,3 +11,6 @@ target_link_libraries(burst PRIVATE sim_ascendcl sim_hccl Threads::Threads)
 
 add_executable(marks marks.c)
 target_link_libraries(marks PRIVATE sim_ascendcl sim_nnopbase sim_opapi sim_msprofiler sim_ms_tools_ext)
+
+add_executable(serve serve.c)
+target_link_libraries(serve PRIVATE sim_ascendcl sim_nnopbase sim_opapi)

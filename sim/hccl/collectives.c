@@ -151,7 +151,7 @@ static HcclResult perform(HcclComm handle, struct request request)
         (is_pair && is_root))
         return HCCL_E_PARA;
     int32_t device = 0;
-    if (rtGetDevice(&device) != ACL_SUCCESS)
+    if (cairn_sim_current_device(&device) != ACL_SUCCESS)
         return HCCL_E_RUNTIME;
     struct run run = {comm, request, module_switches((uint32_t)device), 0, ACL_SUCCESS};
     uint64_t begin = run.switches & SWITCH_TASK_TIME ? span_begin_time() : 0;

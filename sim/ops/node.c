@@ -89,10 +89,12 @@ static void report_context(const struct node *node)
     MsprofReportAdditionalInfo(node->aging, &record, sizeof record);
 }
 
-/* A captured graph is mostly older than the collection, so no span is reported for its launches. */
-static void report_captured(const struct node *node, struct sim_place place, uint32_t device)
+/* A captured graph is mostly older than the collection, so the runtime keeps this, and no span is reported.
+ */
+static void describe_captured(const struct node *node, aclrtStream stream, uint32_t device)
 {
     enum { TYPE_CAPTURED_OP = 805 };
+    struct sim_place place = cairn_sim_last_place(stream);
     const aclOpExecutor *executor = node->executor;
     _Alignas(8) char room[sizeof(struct captured_op_record) +
                           sizeof executor->operands / sizeof *executor->operands * sizeof(struct tensor)];
@@ -113,14 +115,13 @@ static void report_captured(const struct node *node, struct sim_place place, uin
     };
     for (size_t i = 0; i < executor->operand_count; i++)
         record->tensors[i] = describe(executor, i);
-    MsprofRegTypeInfo(LEVEL_RUNTIME, TYPE_CAPTURED_OP, "capture_op_info");
-    MsprofReportAdditionalInfo(false, record, size);
+    cairn_sim_describe_last(stream, record, size);
 }
 
 int32_t node_launch(const aclOpExecutor *executor, aclrtStream stream)
 {
     int32_t device = 0;
-    int32_t result = rtGetDevice(&device);
+    int32_t result = cairn_sim_current_device(&device);
     if (result != ACL_SUCCESS)
         return result;
     uint64_t switches = module_switches((uint32_t)device);
@@ -128,15 +129,15 @@ int32_t node_launch(const aclOpExecutor *executor, aclrtStream stream)
         cairn_sim_claim(executor->operands[i].data, executor->op->name);
     uint64_t begin = switches & SWITCH_TASK_TIME ? span_begin_time() : 0;
     result = cairn_sim_launch(executor->op->kernel, &executor->work, stream);
-    if (result != ACL_SUCCESS || !(switches & SWITCH_TASK_TIME))
+    struct sim_place place = cairn_sim_last_place(stream);
+    if (result != ACL_SUCCESS || !(switches & SWITCH_TASK_TIME || place.kind == PLACE_CAPTURED_GRAPH))
         return result;
 
-    struct sim_place place = cairn_sim_last_place(stream);
     struct node node = {
         .executor = executor, .end = MsprofSysCycleTime(), .aging = place.kind == PLACE_STREAM};
     node.name = text_id(executor->op->name);
     if (place.kind == PLACE_CAPTURED_GRAPH) {
-        report_captured(&node, place, (uint32_t)device);
+        describe_captured(&node, stream, (uint32_t)device);
         return ACL_SUCCESS;
     }
     struct api_record launch = {host_head(LEVEL_NODE, NODE_TYPE_LAUNCH), .begin = begin, .end = node.end,

@@ -2,6 +2,7 @@
 
 #include "runtime/report.h"
 #include "runtime/rt.h"
+#include "runtime/visible.h"
 
 #include <sys/param.h>
 
@@ -26,11 +27,6 @@ static struct device {
 static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t tables = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local struct context *current;
-
-static bool is_device(int32_t device)
-{
-    return device >= 0 && (uint32_t)device < cairn_sim_card()->devices;
-}
 
 static bool is_live(const struct context *context)
 {
@@ -72,7 +68,7 @@ static void remove_streams_of(uint32_t device, const struct context *context)
 
 void device_control(uint32_t device, enum sim_task_kind kind)
 {
-    if (!is_device((int32_t)device))
+    if (device >= cairn_sim_card()->devices)
         return;
     pthread_mutex_lock(&tables);
     struct stream *control = devices[device].streams[CONTROL_STREAM];
@@ -115,14 +111,6 @@ static void remove_context(struct context *context)
     }
 }
 
-int32_t rtGetDeviceCount(int32_t *count)
-{
-    if (!count)
-        return ACL_ERROR_RT_PARAM_INVALID;
-    *count = (int32_t)cairn_sim_card()->devices;
-    return ACL_SUCCESS;
-}
-
 static int32_t make_current(struct context *context)
 {
     if (!context)
@@ -134,12 +122,13 @@ static int32_t make_current(struct context *context)
 int32_t rtSetDevice(int32_t device_id)
 {
     API_SPAN(CALL_SetDevice);
-    if (!is_device(device_id))
+    uint32_t id = 0;
+    if (!visible_to_driver(device_id, &id))
         return ACL_ERROR_RT_INVALID_DEVICEID;
-    struct device *device = &devices[device_id];
+    struct device *device = &devices[id];
     pthread_mutex_lock(&opening);
     if (!device->primary)
-        device->primary = add_context((uint32_t)device_id);
+        device->primary = add_context(id);
     if (device->primary)
         device->primary_users++;
     int32_t result = make_current(device->primary);
@@ -150,9 +139,10 @@ int32_t rtSetDevice(int32_t device_id)
 int32_t rtDeviceReset(int32_t device_id)
 {
     API_SPAN(CALL_DeviceReset);
-    if (!is_device(device_id))
+    uint32_t id = 0;
+    if (!visible_to_driver(device_id, &id))
         return ACL_ERROR_RT_INVALID_DEVICEID;
-    struct device *device = &devices[device_id];
+    struct device *device = &devices[id];
     pthread_mutex_lock(&opening);
     if (device->primary && --device->primary_users == 0) {
         remove_context(device->primary);
@@ -162,7 +152,7 @@ int32_t rtDeviceReset(int32_t device_id)
     return ACL_SUCCESS;
 }
 
-int32_t rtGetDevice(int32_t *device)
+int32_t cairn_sim_current_device(int32_t *device)
 {
     if (!device)
         return ACL_ERROR_RT_PARAM_INVALID;
@@ -170,6 +160,32 @@ int32_t rtGetDevice(int32_t *device)
         return ACL_ERROR_RT_CONTEXT_NULL;
     *device = (int32_t)current->device;
     return ACL_SUCCESS;
+}
+
+int32_t rtGetDevice(int32_t *device)
+{
+    int32_t result = cairn_sim_current_device(device);
+    if (result == ACL_SUCCESS)
+        *device = visible_from_driver((uint32_t)*device);
+    return result;
+}
+
+int32_t rtGetPriCtxByDeviceId(int32_t device_id, void **context)
+{
+    uint32_t id = 0;
+    if (!context)
+        return ACL_ERROR_RT_PARAM_INVALID;
+    if (!visible_to_driver(device_id, &id))
+        return ACL_ERROR_RT_INVALID_DEVICEID;
+    pthread_mutex_lock(&opening);
+    *context = devices[id].primary;
+    pthread_mutex_unlock(&opening);
+    return ACL_SUCCESS;
+}
+
+struct context *context_current(void)
+{
+    return is_live(current) ? current : NULL;
 }
 
 int32_t rtDeviceSynchronize(void)
@@ -195,10 +211,11 @@ int32_t rtCtxCreateEx(void **context, uint32_t flags, int32_t device)
     API_SPAN(CALL_ContextCreate);
     if (!context)
         return ACL_ERROR_RT_PARAM_INVALID;
-    if (!is_device(device))
+    uint32_t id = 0;
+    if (!visible_to_driver(device, &id))
         return ACL_ERROR_RT_INVALID_DEVICEID;
     pthread_mutex_lock(&opening);
-    *context = add_context((uint32_t)device);
+    *context = add_context(id);
     pthread_mutex_unlock(&opening);
     return make_current(*context);
 }

@@ -8,12 +8,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TASK_LIMIT = 65534, TYPE_CAPTURED_STREAM = 803 };
+enum { TASK_LIMIT = 65534, TYPE_CAPTURED_STREAM = 803, TYPE_CAPTURED_OP = 805 };
 
 struct graph_task {
     struct sim_task task;
     char *kernel;
+    void *description;
+    uint32_t description_size;
 };
+
+/* Over the list, and the tasks of a graph that is being made. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct graph *graphs;
+static bool is_collecting[DEVICE_LIMIT]; /* Unlike the switches, it changes at once with `is_reported`. */
 
 uint32_t new_model_id(void)
 {
@@ -23,24 +30,66 @@ uint32_t new_model_id(void)
 
 static bool is_tracked(const struct graph *graph)
 {
-    return module_switches(graph->stream->device) & SWITCH_TASK_TRACK;
+    return module_switches(graph->device) & SWITCH_TASK_TRACK;
 }
 
-/* `original` is null for a graph's end. */
-static void report_capture(const struct graph *graph, const struct stream *original)
+static void report_capture(const struct graph *graph, bool is_destroyed)
 {
     if (!graph->is_captured || !is_tracked(graph))
         return;
     struct captured_stream_record record = {
-        .info = {host_head(LEVEL_RUNTIME, TYPE_CAPTURED_STREAM), 10, MsprofSysCycleTime()},
-        .is_destroyed = !original,
-        .stream = original ? graph->stream->id : UINT16_MAX,
-        .original_stream = original ? original->id : UINT16_MAX,
+        .info = {host_head(LEVEL_RUNTIME, TYPE_CAPTURED_STREAM), 10,
+                 is_destroyed ? MsprofSysCycleTime() : graph->begun},
+        .is_destroyed = is_destroyed,
+        .stream = is_destroyed ? UINT16_MAX : graph->stream->id,
+        .original_stream = is_destroyed ? UINT16_MAX : graph->original_stream,
         .model = (uint16_t)graph->model,
         .device = (uint16_t)graph->stream->device,
     };
     MsprofRegTypeInfo(LEVEL_RUNTIME, TYPE_CAPTURED_STREAM, "capture_stream_info");
     MsprofReportCompactInfo(false, &record, sizeof record);
+}
+
+static void report_graph(const struct graph *graph)
+{
+    report_capture(graph, false);
+    for (const struct graph_task *next = graph->tasks; next && next < graph->tasks + graph->count; next++) {
+        report_task(&next->task, next->kernel, false);
+        if (next->description) {
+            MsprofRegTypeInfo(LEVEL_RUNTIME, TYPE_CAPTURED_OP, "capture_op_info");
+            MsprofReportAdditionalInfo(false, next->description, next->description_size);
+        }
+    }
+}
+
+void graphs_on_start(uint32_t device)
+{
+    pthread_mutex_lock(&lock);
+    is_collecting[device] = true;
+    for (const struct graph *graph = graphs; graph; graph = graph->next)
+        if (!graph->is_captured && graph->device == device && is_tracked(graph))
+            report_graph(graph);
+    pthread_mutex_unlock(&lock);
+}
+
+static void report_once(struct graph *graph)
+{
+    pthread_mutex_lock(&lock);
+    if (is_collecting[graph->device] && !graph->is_reported) {
+        graph->is_reported = true;
+        report_graph(graph);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void graphs_on_stop(uint32_t device)
+{
+    pthread_mutex_lock(&lock);
+    is_collecting[device] = false;
+    for (struct graph *graph = graphs; graph; graph = graph->next)
+        if (graph->context == context_current())
+            graph->is_reported = false;
+    pthread_mutex_unlock(&lock);
 }
 
 int32_t graph_begin(void *stream_handle, uint32_t model, bool is_captured, struct graph **result)
@@ -57,9 +106,18 @@ int32_t graph_begin(void *stream_handle, uint32_t model, bool is_captured, struc
         rtStreamDestroy(own);
         return ACL_ERROR_RT_MEMORY_ALLOCATION;
     }
-    *graph = (struct graph){.model = model, .is_captured = is_captured, .stream = own};
+    *graph = (struct graph){.model = model,
+                            .is_captured = is_captured,
+                            .original_stream = stream->id,
+                            .begun = MsprofSysCycleTime(),
+                            .context = stream->context,
+                            .device = stream->device,
+                            .stream = own};
     *result = stream->recording = graph;
-    report_capture(graph, stream);
+    pthread_mutex_lock(&lock);
+    graph->next = graphs;
+    graphs = graph;
+    pthread_mutex_unlock(&lock);
     return ACL_SUCCESS;
 }
 
@@ -79,17 +137,31 @@ static bool make_room(struct graph *graph)
 void graph_add(struct graph *graph, struct sim_task *task, const char *kernel)
 {
     char *name = kernel ? strdup(kernel) : NULL;
+    pthread_mutex_lock(&lock);
     if (graph->count == TASK_LIMIT || (kernel && !name) || !make_room(graph)) {
         graph->is_broken = true;
         free(name);
-        return;
+    } else {
+        task->device = graph->device;
+        task->stream = graph->stream->id;
+        task->host_time = task->host_time ? task->host_time : MsprofSysCycleTime();
+        number_task(graph->stream, task);
+        graph->tasks[graph->count++] = (struct graph_task){.task = *task, .kernel = name};
+        if (!graph->is_captured && is_tracked(graph))
+            report_task(task, kernel, false);
     }
-    task->device = graph->stream->device;
-    task->stream = graph->stream->id;
-    number_task(graph->stream, task);
-    graph->tasks[graph->count++] = (struct graph_task){*task, name};
-    if (is_tracked(graph))
-        report_task(task, kernel, false);
+    pthread_mutex_unlock(&lock);
+}
+
+void cairn_sim_describe_last(void *stream_handle, const void *record, uint32_t size)
+{
+    struct graph *graph = ((struct stream *)stream_handle)->recording;
+    void *copy = graph->is_broken ? NULL : malloc(size);
+    graph->is_broken = !copy;
+    if (copy) {
+        graph->tasks[graph->count - 1].description = memcpy(copy, record, size);
+        graph->tasks[graph->count - 1].description_size = size;
+    }
 }
 
 struct sim_place cairn_sim_last_place(void *stream_handle)
@@ -132,7 +204,7 @@ int32_t rtStreamEndCapture(void *stream_handle, void **graph_handle)
 int32_t rtModelExecute(void *graph_handle, void *stream_handle, uint32_t flags)
 {
     (void)flags;
-    const struct graph *graph = graph_handle;
+    struct graph *graph = graph_handle;
     struct stream *stream = NULL;
     int32_t result = graph ? context_stream(stream_handle, &stream) : ACL_ERROR_RT_PARAM_INVALID;
     if (result != ACL_SUCCESS)
@@ -141,6 +213,8 @@ int32_t rtModelExecute(void *graph_handle, void *stream_handle, uint32_t flags)
         return ACL_ERROR_RT_STREAM_CAPTURED;
     if (stream->context != graph->stream->context)
         return ACL_ERROR_RT_STREAM_CONTEXT;
+    if (graph->is_captured && is_tracked(graph))
+        report_once(graph);
     struct stream *own = graph->stream;
     pthread_mutex_lock(&own->lock);
     uint64_t last_run = own->idle_at;
@@ -162,10 +236,19 @@ int32_t rtModelDestroy(void *graph_handle)
     struct graph *graph = graph_handle;
     if (!graph)
         return ACL_ERROR_RT_PARAM_INVALID;
-    report_capture(graph, NULL);
+    pthread_mutex_lock(&lock);
+    struct graph **link = &graphs;
+    while (*link && *link != graph)
+        link = &(*link)->next;
+    if (*link)
+        *link = graph->next;
+    pthread_mutex_unlock(&lock);
+    report_capture(graph, true);
     int32_t result = rtStreamDestroy(graph->stream);
-    for (uint32_t i = 0; i < graph->count; i++)
+    for (uint32_t i = 0; i < graph->count; i++) {
         free(graph->tasks[i].kernel);
+        free(graph->tasks[i].description);
+    }
     free(graph->tasks);
     free(graph);
     return result;

@@ -142,7 +142,7 @@ int32_t rtMalloc(void **memory, uint64_t size, uint32_t type, uint16_t module)
     (void)module;
     API_SPAN(CALL_DevMalloc);
     int32_t device = 0;
-    int32_t result = rtGetDevice(&device);
+    int32_t result = cairn_sim_current_device(&device);
     return result == ACL_SUCCESS ? allocate(memory, size, (uint32_t)device) : result;
 }
 
@@ -168,7 +168,8 @@ int32_t rtFreeHost(void *memory)
 int32_t rtMemGetInfo(size_t *free_bytes, size_t *total_bytes)
 {
     int32_t device = 0;
-    int32_t result = free_bytes && total_bytes ? rtGetDevice(&device) : ACL_ERROR_RT_PARAM_INVALID;
+    int32_t result =
+        free_bytes && total_bytes ? cairn_sim_current_device(&device) : ACL_ERROR_RT_PARAM_INVALID;
     if (result != ACL_SUCCESS)
         return result;
     *total_bytes = cairn_sim_card()->memory_bytes;

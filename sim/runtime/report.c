@@ -2,6 +2,7 @@
 
 #include "format/memory_records.h"
 #include "runtime/context.h"
+#include "runtime/graph.h"
 
 enum { TYPE_TASK_TRACK = 802, TYPE_STREAM_SPEC = 804 };
 
@@ -75,13 +76,16 @@ static void on_start(uint32_t device, uint64_t earlier_switches)
         struct stream_spec_record record = {.info = info_head(TYPE_STREAM_SPEC, 4), .expanded = 1};
         MsprofReportCompactInfo(false, &record, sizeof record);
     }
+    graphs_on_start(device);
     device_control(device, TASK_PROFILING_ON);
 }
 
 static void on_stop(uint32_t device, uint64_t later_switches)
 {
-    if (!later_switches)
-        device_control(device, TASK_PROFILING_OFF);
+    if (later_switches)
+        return;
+    graphs_on_stop(device);
+    device_control(device, TASK_PROFILING_OFF);
 }
 
 const struct module this_module = {

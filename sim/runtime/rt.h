@@ -9,12 +9,18 @@
 
 #pragma GCC visibility push(default)
 
-int32_t rtGetDeviceCount(int32_t *count);
+int32_t rtGetDeviceCount(int32_t *visible);
+/* From the application's id to the driver's. */
+int32_t rtGetVisibleDeviceIdByLogicDeviceId(int32_t logical, int32_t *device);
 int32_t rtSetDevice(int32_t device_id);
 int32_t rtGetDevice(int32_t *device);
 int32_t rtDeviceReset(int32_t device_id);
 int32_t rtDeviceSynchronize(void);
 
+/* By the driver's id. */
+int32_t cairn_sim_current_device(int32_t *device);
+
+int32_t rtGetPriCtxByDeviceId(int32_t device_id, void **context);
 int32_t rtCtxCreateEx(void **context, uint32_t flags, int32_t device);
 int32_t rtCtxDestroyEx(void *context_handle);
 int32_t rtCtxSetCurrent(void *context);
@@ -59,6 +65,8 @@ struct sim_place {
     uint32_t model, stream, task; /* In a graph. */
 };
 struct sim_place cairn_sim_last_place(void *stream_handle);
+/* Keeps the description of a captured graph's last task, to be reported with its track. */
+void cairn_sim_describe_last(void *stream_handle, const void *record, uint32_t size);
 
 /* Kernels are described, not compiled, so these calls are the simulator's own. */
 int32_t cairn_sim_binary_load(const void *data, size_t size, void **binary_handle);

@@ -39,7 +39,7 @@ int32_t rtEventCreate(void **event_handle)
 {
     API_SPAN(CALL_EventCreate);
     int32_t device = 0;
-    int32_t result = event_handle ? rtGetDevice(&device) : ACL_ERROR_RT_PARAM_INVALID;
+    int32_t result = event_handle ? cairn_sim_current_device(&device) : ACL_ERROR_RT_PARAM_INVALID;
     if (result != ACL_SUCCESS)
         return result;
     struct event *event = calloc(1, sizeof *event);

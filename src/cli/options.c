@@ -3,7 +3,7 @@
 #include "launch/cann.h"
 #include "launch/words.h"
 
-enum { OUTPUT, APPLICATION, SIMULATE, COLLECTOR, HELP, VERSION, FLAG_COUNT };
+enum { OUTPUT, APPLICATION, PID, SIMULATE, COLLECTOR, HELP, VERSION, FLAG_COUNT };
 
 static const struct flag flags[FLAG_COUNT] = {
     [OUTPUT] = {"output", "DIR",
@@ -11,6 +11,8 @@ static const struct flag flags[FLAG_COUNT] = {
                         "one, any directory above some, or an archive of them"},
     [APPLICATION] = {"application", "\"APP ARGS\"",
                      .help = "The program and its arguments as one string, quoted as for a shell"},
+    [PID] = {"pid", "PID,PID",
+             .help = "With --dynamic=on: running processes, started with PROFILING_MODE=dynamic"},
     [SIMULATE] = {"simulate", "310|310p|910|310b|a2|a3|950", true, "a2",
                   "Run on a simulated device (default: a2)"},
     [COLLECTOR] = {"collector", "cairn|vendor", true,
@@ -27,6 +29,7 @@ void options_print_help(FILE *out)
           "  msprof [options] <app> [args]\n"
           "  msprof [options] --application=\"app args\"\n"
           "  msprof [options] --output=DIR --sys-period=SECONDS\n"
+          "  msprof [options] --dynamic=on --pid=PID,PID\n"
           "  msprof --export=on --output=DIR [options]\n",
           out);
     struct flag_group reading = reading_flags(NULL);
@@ -48,8 +51,9 @@ static bool choose_reading(struct options *options, const char *const *given, ch
     if (given[APPLICATION] || given[SIMULATE])
         return refuse("--%s=on runs no application, so --%s does not go with it", action,
                       flags[given[APPLICATION] ? APPLICATION : SIMULATE].name);
-    if (given[COLLECTOR])
-        return refuse("--%s=on collects nothing, so --collector does not go with it", action);
+    if (given[COLLECTOR] || given[PID])
+        return refuse("--%s=on collects nothing, so --%s does not go with it", action,
+                      flags[given[PID] ? PID : COLLECTOR].name);
     return given[OUTPUT] ||
            refuse("--%s=on needs --output=DIR: a capture, or a directory above captures", action);
 }
@@ -70,6 +74,21 @@ static bool choose_application(struct options *options, const char *line, char *
     return true;
 }
 
+static bool choose_processes(struct options *options, const char *const *given, const char *dynamic)
+{
+    bool is_dynamic = dynamic && strcasecmp(dynamic, "on") == 0;
+    if (!given[PID])
+        return *options->application || !is_dynamic ||
+               refuse("--dynamic=on needs an application, or --pid=PID,PID");
+    if (!is_dynamic)
+        return refuse("--pid needs --dynamic=on");
+    if (*options->application || given[APPLICATION])
+        return refuse("--pid does not go with an application; give one of them");
+    if (given[COLLECTOR])
+        return refuse("--collector does not go with --pid: a running process has its collector already");
+    return dynamic_read_pids(&options->pids, given[PID]);
+}
+
 static bool choose_collection(struct options *options, const char *const *given, const char *const *switches,
                               char **rest)
 {
@@ -79,7 +98,9 @@ static bool choose_collection(struct options *options, const char *const *given,
     options->collector = given[COLLECTOR];
     if (given[SIMULATE] && flag_is(given[COLLECTOR], "vendor"))
         return refuse("the vendor's msprof needs a card, so --simulate does not go with --collector=vendor");
-    bool has_application = *options->application;
+    if (!choose_processes(options, given, switches[DYNAMIC]))
+        return false;
+    bool has_application = *options->application || given[PID];
     if (!has_application && (given[APPLICATION] || !first_switch(switches, SYS_DEVICES)))
         return refuse("name an application to profile, or use --export=on");
     return collection_options_parse(&options->settings, switches, has_application) &&
@@ -117,6 +138,7 @@ bool options_parse(struct options *options, int argc, char **argv)
 
 void options_free(struct options *options)
 {
+    vec_free(&options->pids);
     free(options->split_words);
     free(options->output);
     reading_options_free(&options->reading);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/collection_options.h"
+#include "cli/dynamic.h"
 #include "cli/reading.h"
 
 enum command { COLLECT, READ_CAPTURES, SHOW_HELP, SHOW_VERSION };
@@ -14,6 +15,7 @@ struct options {
     char **split_words;           /* What `application` points to when it came from --application. */
     const char *application_line; /* --application, or null. */
     const char *collector;        /* --collector, or null. */
+    pid_list pids;
     struct settings settings;
     struct reading_options reading; /* All but `input`. */
 };

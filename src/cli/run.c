@@ -42,7 +42,7 @@ int command_run(const struct options *options)
 {
     struct vendor_run vendor = {
         .output = options->output, &options->settings, options->application, options->application_line};
-    if (!options->simulate && !vendor_choose(&vendor, options->collector))
+    if (!options->simulate && !options->pids.count && !vendor_choose(&vendor, options->collector))
         return EXIT_FAILURE;
     if (*vendor.program)
         return run_vendors(&vendor, options);
@@ -51,7 +51,8 @@ int command_run(const struct options *options)
     int status = 1;
     const struct settings *settings = &options->settings;
     struct refusal refusal;
-    if (!launch_find_card(settings, options->simulate))
+    /* A process that we attach to checks the settings against its own card. */
+    if ((!options->pids.count || options->simulate) && !launch_find_card(settings, options->simulate))
         return status;
     if (!launch_can_collect(settings, &refusal)) {
         refuse("%s", refusal.text);
@@ -59,14 +60,17 @@ int command_run(const struct options *options)
     }
     if (!launch_prepare(&launch, options->output, settings))
         return status;
+    struct exports exports = {.options = options->reading};
+    if (settings->values[DYNAMIC])
+        return dynamic_collect(&(struct dynamic_run){&launch, settings, options->application, &options->pids,
+                                                     export_capture, &exports, &exports.status});
     if (settings->has_application ? !launch_run(options->application, &status)
                                   : !launch_sample(&launch, settings))
         return status;
     status = settings->has_application ? status : 0;
 
-    struct exports exports = {.options = options->reading};
     if (!launch_each_capture(&launch, export_capture, &exports) && settings->has_application)
-        fprintf(stderr, "msprof: nothing was captured. Collection starts when %s opens a device.\n",
-                options->application[0]);
+        fprintf(stderr, "msprof: nothing was captured. Collection starts when %s opens a device%s.\n",
+                options->application[0], settings->values[DELAY] ? " and --delay is over" : "");
     return status ? status : exports.status;
 }

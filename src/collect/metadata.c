@@ -4,6 +4,7 @@
 #include "collect/driver.h"
 #include "collect/files.h"
 #include "collect/host/proc.h"
+#include "collect/runtime.h"
 #include "collect/sample_json.h"
 #include "format/profiler_abi.h"
 
@@ -68,6 +69,8 @@ static void print_device(FILE *out, const struct capture_part *part)
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         fprintf(out, "\"%s\":%" PRId64 ",", numbers[i].key,
                 driver_info(id, numbers[i].module, numbers[i].info, 0));
+    if (part->settings->has_application)
+        fprintf(out, "\"logical_id\":%u,\"physical_id\":%u,", runtime_logical_id(id), driver_physical_id(id));
     print_cpus(out, "ctrl_cpu", 0, driver_info(id, DRIVER_CONTROL_CPU, INFO_CORE_COUNT, 0));
     print_cpus(out, "ai_cpu", driver_info(id, DRIVER_AI_CPU, INFO_ID, 0),
                driver_info(id, DRIVER_AI_CPU, INFO_CORE_COUNT, 0));

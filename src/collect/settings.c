@@ -229,22 +229,29 @@ void settings_new_run_tag(char tag[RUN_TAG_LENGTH + 1])
     tag[RUN_TAG_LENGTH] = '\0';
 }
 
-bool settings_from_environment(struct settings *settings)
+bool settings_from_text(struct settings *settings, const char *output, const char *tag, const char *switches,
+                        struct refusal *refusal)
 {
-    const char *output = secure_getenv(OUTPUT_VARIABLE);
-    const char *tag = secure_getenv(RUN_VARIABLE);
-    if (!output || !*output)
-        return false;
     settings_init(settings, true);
-    struct refusal refusal;
-    if (!read_switches(settings, secure_getenv(SWITCHES_VARIABLE), &refusal)) {
-        fprintf(stderr, "msprof: the application runs unprofiled: " SWITCHES_VARIABLE ": %s\n", refusal.text);
+    if (!read_switches(settings, switches, refusal))
         return false;
-    }
     if (tag && strlen(tag) == RUN_TAG_LENGTH && strspn(tag, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == RUN_TAG_LENGTH)
         memcpy(settings->run_tag, tag, sizeof settings->run_tag);
     else
         settings_new_run_tag(settings->run_tag);
     settings->output = strdup(output);
-    return settings->output != NULL;
+    return settings->output || settings_refuse(refusal, "out of memory");
+}
+
+bool settings_from_environment(struct settings *settings)
+{
+    const char *output = secure_getenv(OUTPUT_VARIABLE);
+    struct refusal refusal;
+    if (!output || !*output)
+        return false;
+    if (settings_from_text(settings, output, secure_getenv(RUN_VARIABLE), secure_getenv(SWITCHES_VARIABLE),
+                           &refusal))
+        return true;
+    fprintf(stderr, "msprof: the application runs unprofiled: " SWITCHES_VARIABLE ": %s\n", refusal.text);
+    return false;
 }

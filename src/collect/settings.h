@@ -73,5 +73,8 @@ struct event_group settings_events(const struct settings *settings, const struct
 void settings_print_switches(FILE *out, const struct settings *settings);
 /* Up to the check. False when this process is not being profiled. Free `output` afterwards. */
 bool settings_from_environment(struct settings *settings);
+/* The same from the values of the three variables, of which the last two may be null. */
+bool settings_from_text(struct settings *settings, const char *output, const char *tag, const char *switches,
+                        struct refusal *refusal);
 
 void settings_new_run_tag(char tag[RUN_TAG_LENGTH + 1]);

@@ -48,6 +48,11 @@ bool settings_check(struct settings *settings, struct refusal *refusal)
     }
     if (settings_given(settings, HOST_FREQ) && !settings->values[HOST_SYS] && !settings->values[HOST_USAGE])
         return settings_refuse(refusal, "--host-sys-usage-freq needs --host-sys-usage or --host-sys");
+    static const enum switch_id not_dynamic[] = {DELAY, DURATION, SYS_DEVICES, SYS_PERIOD, CPU_PROFILING};
+    for (size_t i = 0; settings->values[DYNAMIC] && i < sizeof not_dynamic / sizeof *not_dynamic; i++)
+        if (is_asked_for(settings, not_dynamic[i]))
+            return settings_refuse(refusal, "--%s does not go with --dynamic=on; leave one out",
+                                   switch_table[not_dynamic[i]].name);
     return settings->has_application || check_without_application(settings, refusal);
 }
 

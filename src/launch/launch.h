@@ -4,6 +4,7 @@
 #include "collect/settings.h"
 
 #include <limits.h>
+#include <signal.h>
 
 struct launcher {
     char output[PATH_MAX]; /* Absolute, as the application may change directory. */
@@ -21,6 +22,9 @@ bool launch_make_output(const char *output, char absolute[PATH_MAX]);
 
 /* Makes the output directory, and sets the environment that an application inherits. */
 bool launch_prepare(struct launcher *launch, const char *output, const struct settings *settings);
+
+/* The signals that ask for an end. Returns them, and in `before` the mask as it was. */
+sigset_t launch_block_ending_signals(sigset_t *before);
 
 /* Samples without an application, until --sys-period is over or a signal asks for an end. */
 bool launch_sample(const struct launcher *launch, const struct settings *settings);

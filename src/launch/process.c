@@ -63,8 +63,7 @@ static int wait_for(pid_t child, const sigset_t *mask)
     return status;
 }
 
-/* Returns them, and in `before` the mask as it was. */
-static sigset_t block_ending_signals(sigset_t *before)
+sigset_t launch_block_ending_signals(sigset_t *before)
 {
     sigset_t ending;
     sigemptyset(&ending);
@@ -80,7 +79,7 @@ bool launch_sample(const struct launcher *launch, const struct settings *setting
     own.output = strdup(launch->output);
     memcpy(own.run_tag, launch->run_tag, sizeof own.run_tag);
     sigset_t mask;
-    sigset_t ending = block_ending_signals(&mask);
+    sigset_t ending = launch_block_ending_signals(&mask);
     struct refusal refusal = {"out of memory"};
     struct session *session = own.output ? session_begin(own, 0, &refusal) : NULL;
     if (session) {
@@ -108,7 +107,7 @@ pid_t launch_last_child(void)
 bool launch_run(char *const *application, int *status)
 {
     sigset_t mask;
-    block_ending_signals(&mask);
+    launch_block_ending_signals(&mask);
     signal(SIGCHLD, SIG_DFL); /* Were it ignored, there would be no status to wait for. */
 
     pid_t child = 0;

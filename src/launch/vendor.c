@@ -15,9 +15,9 @@
 /* Set for the vendor's msprof, in case that is a script which runs ours. */
 #define HANDED_OVER_VARIABLE "CAIRN_VENDOR_MSPROF"
 
-typedef VEC(char *) words;
+typedef capture_list words;
 
-static void free_words(words *list)
+void vendor_free_list(words *list)
 {
     vec_each (word, list)
         free(*word);
@@ -120,7 +120,7 @@ static int is_capture(const struct dirent *entry)
     return text_starts(text_of(entry->d_name), "PROF_");
 }
 
-static words list_captures(const char *output)
+words vendor_list_captures(const char *output)
 {
     words found = {0};
     struct dirent **entries = NULL;
@@ -151,10 +151,10 @@ static int compare_words(const void *a, const void *b)
 
 /* Other runs may share the directory. Where no new capture names our child, that was a script around the
  * real program, and those of any msprof that has ended are taken. */
-static size_t visit_new(const char *output, const words *old, pid_t child,
+size_t vendor_visit_new(const char *output, const words *old, pid_t child,
                         void (*visit)(const char *capture, void *context), void *context)
 {
-    words all = list_captures(output);
+    words all = vendor_list_captures(output);
     size_t found = 0;
     for (int is_lenient = 0; is_lenient < 2 && !found; is_lenient++)
         vec_each (capture, &all) {
@@ -166,7 +166,7 @@ static size_t visit_new(const char *output, const words *old, pid_t child,
                 found++;
             }
         }
-    free_words(&all);
+    vendor_free_list(&all);
     return found;
 }
 
@@ -176,7 +176,7 @@ int vendor_collect(const struct vendor_run *run, void (*visit)(const char *captu
     char output[PATH_MAX];
     if (!launch_make_output(run->output, output))
         return EXIT_FAILURE;
-    words command = {0}, old = list_captures(output);
+    words command = {0}, old = vendor_list_captures(output);
     vec_push(&command, formatted("%s", run->program));
     vec_push(&command, formatted("--output=%s", output));
     add_switches(&command, run->settings);
@@ -188,9 +188,10 @@ int vendor_collect(const struct vendor_run *run, void (*visit)(const char *captu
 
     int status = EXIT_FAILURE;
     setenv(HANDED_OVER_VARIABLE, run->program, 1);
-    if (launch_run(command.items, &status) && !visit_new(output, &old, launch_last_child(), visit, context))
+    if (launch_run(command.items, &status) &&
+        !vendor_visit_new(output, &old, launch_last_child(), visit, context))
         fprintf(stderr, "msprof: the vendor's msprof left no capture in %s\n", output);
-    free_words(&command);
-    free_words(&old);
+    vendor_free_list(&command);
+    vendor_free_list(&old);
     return status;
 }

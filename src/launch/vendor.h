@@ -1,6 +1,7 @@
 /* Letting the vendor's msprof collect. Each function says on stderr why it fails. */
 #pragma once
 
+#include "base/vec.h"
 #include "collect/settings.h"
 
 #include <limits.h>
@@ -20,3 +21,12 @@ bool vendor_choose(struct vendor_run *run, const char *collector);
 /* Runs it to its end, and calls `visit` with each capture that it made. Returns its exit status. */
 int vendor_collect(const struct vendor_run *run, void (*visit)(const char *capture, void *context),
                    void *context);
+
+typedef VEC(char *) capture_list;
+
+capture_list vendor_list_captures(const char *output);
+void vendor_free_list(capture_list *list);
+/* Visits the captures that are not among the `old`, and were made for the msprof `child`. Returns their
+ * number. */
+size_t vendor_visit_new(const char *output, const capture_list *old, pid_t child,
+                        void (*visit)(const char *capture, void *context), void *context);

@@ -16,6 +16,18 @@ static json_t *string_of(const char *text)
     return string;
 }
 
+/* Only our collector records the two other numbers of a device. */
+static json_t *devices_of(const struct capture *capture)
+{
+    json_t *devices = json_array();
+    vec_each (side, &capture->devices)
+        json_array_append_new(devices,
+                              json_pack("{s:i,s:O?,s:O?}", "id", side->device, "logical",
+                                        json_object_get(side_device_info(side), "logical_id"), "physical",
+                                        json_object_get(side_device_info(side), "physical_id")));
+    return devices;
+}
+
 static json_t *receipt_of(const struct exporting *export)
 {
     static const char *const outcomes[] = {"complete", "partial", "no_kernels", "failed"};
@@ -35,11 +47,12 @@ static json_t *receipt_of(const struct exporting *export)
                       "cause", string_of(loss->cause), "effect", string_of(loss->effect)));
     vec_each (note, &export->findings->notes)
         json_array_append_new(notes, string_of(*note));
-    return json_pack("{s:i,s:s,s:o,s:s,s:o*,s:b,s:I,s:o,s:o,s:o,s:o}", "version", 1, "stamp", export->stamp,
-                     "capture", string_of(profile->capture->title), "status", outcomes[export->outcome],
-                     "error", export->failure ? string_of(export->failure) : NULL, "simulated",
-                     profile->capture->simulated, "kernels", (json_int_t)count_operators(profile), "files",
-                     files, "absent", absent, "losses", losses, "notes", notes);
+    return json_pack("{s:i,s:s,s:o,s:s,s:o*,s:b,s:I,s:o,s:o,s:o,s:o,s:o}", "version", 1, "stamp",
+                     export->stamp, "capture", string_of(profile->capture->title), "status",
+                     outcomes[export->outcome], "error", export->failure ? string_of(export->failure) : NULL,
+                     "simulated", profile->capture->simulated, "kernels",
+                     (json_int_t)count_operators(profile), "files", files, "absent", absent, "losses", losses,
+                     "notes", notes, "devices", devices_of(profile->capture));
 }
 
 static int stage_text(struct staging *staging, const char *text, const char *stamp)

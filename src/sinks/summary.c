@@ -94,6 +94,12 @@ void print_summary(const struct exporting *export)
         return;
     }
     print_heading("Exported", profile->capture);
+    vec_each (side, &profile->capture->devices)
+        if (json_object_get(side_device_info(side), "logical_id"))
+            printf("Device %d is logical device %" PRId64 " of the application, and physical device %" PRId64
+                   ".\n",
+                   side->device, meta_integer(side_device_info(side), "logical_id", -1),
+                   meta_integer(side_device_info(side), "physical_id", -1));
     print_line(stdout, "Wrote to %s:", export->root);
     vec_each (file, &export->files)
         printf("  %-66s %10" PRIu64 " %s%s\n", file->name, file->rows, file->is_timeline ? "event" : "row",

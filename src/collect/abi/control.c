@@ -1,5 +1,6 @@
 /* The entry points that begin and end collection. The library is preloaded into every child of the
  * application, shells included, so nothing happens until a runtime opens a device. */
+#include "collect/attach/on_demand.h"
 #include "collect/collection.h"
 #include "collect/modules.h"
 
@@ -8,6 +9,7 @@
 int32_t MsprofInit(uint32_t source, void *data, uint32_t size)
 {
     (void)source, (void)data, (void)size;
+    on_demand_begin();
     return PROFILER_OK;
 }
 
@@ -30,7 +32,7 @@ int32_t MsprofNotifySetDevice(uint32_t chip, uint32_t device, bool is_open)
     struct settings settings;
     struct refusal refusal;
     collection_lock();
-    if (is_open && !collection_is_started() && settings_from_environment(&settings) &&
+    if (is_open && !on_demand_begin() && !collection_is_started() && settings_from_environment(&settings) &&
         !collection_start(settings, ALL_DEVICES, &refusal))
         fprintf(stderr, "msprof: the application runs unprofiled: %s\n", refusal.text);
     collection_notice_device(device, is_open);

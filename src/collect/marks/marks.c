@@ -2,8 +2,8 @@
 
 #include "collect/clock.h"
 #include "collect/ring.h"
+#include "collect/runtime.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -67,11 +67,8 @@ static bool put_point(const struct mark_event *event, void *stream)
 {
     typedef int32_t trace_function(uint64_t index, uint64_t model, uint16_t tag, void *stream);
     static trace_function *_Atomic trace;
-    if (!trace) { /* Python loads the runtime outside the global scope. */
-        void *runtime = dlopen("libruntime.so", RTLD_LAZY | RTLD_NOLOAD);
-        trace = dlsym(runtime ? runtime : RTLD_DEFAULT, "rtProfilerTraceEx");
-        dlerror();
-    }
+    if (!trace)
+        trace = runtime_function("rtProfilerTraceEx");
     uint16_t tag = event->phase == PHASE_WHOLE ? POINT_MARK : POINT_RANGE;
     return trace && trace(event->id, UINT32_MAX, tag, stream) == 0;
 }
