@@ -1,5 +1,5 @@
 /* What one host record costs its thread, through the exported ABI and with the poller writing slices.
- * usage: record_cost DIRECTORY [SECONDS]      It leaves a capture of about 240 MB for each second there. */
+ * usage: record_cost DIRECTORY [SECONDS]      It leaves a capture of about 120 MB for each second there. */
 #include "collect/settings.h"
 #include "format/profiler_abi.h"
 
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { BATCH = 20000, PAUSE_NS = 10 * 1000 * 1000, NS_IN_SECOND = 1000 * 1000 * 1000 };
+enum { BATCH = 10000, PAUSE_NS = 10 * 1000 * 1000, NS_IN_SECOND = 1000 * 1000 * 1000 };
 
 static uint64_t duration_ns;
 
@@ -23,7 +23,7 @@ struct run {
     uint64_t records, dropped, cpu_ns;
 };
 
-/* Batches at up to two million records a second. The thread's own clock leaves out other processes. */
+/* Batches at up to a million records a second. The thread's own clock leaves out other processes. */
 static void *report(void *argument)
 {
     struct run *run = argument;
@@ -54,8 +54,8 @@ static void measure(const char *title, int threads)
         sum.dropped += runs[i].dropped;
         sum.cpu_ns += runs[i].cpu_ns;
     }
-    printf("%-12s %5.1f ns a record, %lu records, %lu dropped\n", title,
-           (double)sum.cpu_ns / (double)sum.records, sum.records, sum.dropped);
+    printf("%s: %.1f ns, %lu records, %lu dropped\n", title, (double)sum.cpu_ns / (double)sum.records,
+           sum.records, sum.dropped);
 }
 
 int main(int argc, char **argv)
@@ -65,10 +65,10 @@ int main(int argc, char **argv)
         return 2;
     }
     duration_ns = (argc > 2 ? strtoul(argv[2], NULL, 10) : 2) * NS_IN_SECOND;
-    measure("disabled", 1);
+    measure("A host record while nothing is collected", 1);
     setenv(OUTPUT_VARIABLE, argv[1], 1);
     MsprofNotifySetDevice(0, 0, true);
-    measure("one thread", 1);
-    measure("two threads", 2);
+    measure("A host record on one thread", 1);
+    measure("A host record on each of two threads", 2);
     return MsprofFinalize();
 }

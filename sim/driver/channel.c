@@ -27,6 +27,7 @@ enum {
     BUFFER_SIZE = 64 << 20,
     LONGEST_POLL_SECONDS = 5,
     USUAL_PERIOD_MS = 20,
+    RECORDS_BEFORE_GAP = 100,
     NS_PER_MS = 1000000,
 };
 
@@ -91,6 +92,8 @@ struct channel {
 
 static struct channel channels[CHANNEL_COUNT];
 
+static uint64_t gap; /* CAIRN_SIM_GAP */
+
 /* Locked after a channel, never before. */
 static struct {
     pthread_mutex_t lock;
@@ -124,6 +127,8 @@ static void reset_all(void)
 /* Channels belong to a process, so a forked child has none open. */
 __attribute__((constructor)) static void init_channels(void)
 {
+    const char *records = getenv("CAIRN_SIM_GAP");
+    gap = records ? strtoull(records, NULL, 10) : 0;
     reset_all();
     pthread_atfork(NULL, NULL, reset_all);
 }
@@ -223,6 +228,8 @@ static bool make_room(struct channel *channel, size_t size)
 void channel_write(struct channel *channel, const void *record, size_t size)
 {
     channel->records++;
+    if (channel->records > RECORDS_BEFORE_GAP && channel->records <= RECORDS_BEFORE_GAP + gap)
+        return;
     /* Waiting for room unlocks the channel, which may be stopped meanwhile. */
     if (!make_room(channel, size) || !channel->collecting) {
         channel->lost += size;

@@ -5,6 +5,7 @@
 #include "collect/channels.h"
 #include "collect/driver.h"
 #include "collect/slices.h"
+#include "collect/taps.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -38,6 +39,7 @@ struct device {
     struct board *board;
     struct ledger *ledger;
     struct slice_set *slices;
+    struct taps *taps;
     size_t channel_count;
     char buffer[RECORD_LIMIT + READ_SIZE];
     struct channel channels[];
@@ -73,12 +75,13 @@ struct device *device_new(uint32_t id, const char *directory, const struct setti
         device->ledger = ledger;
         device->slices = slice_set_new(directory, ledger);
         device->board = board_new(id, directory, settings, ledger);
+        device->taps = taps_new(id, plans->count, ledger);
         device->channel_count = plans->count;
         for (size_t i = 0; i < plans->count; i++)
             device->channels[i].plan = plans->items[i];
     }
     free(plans);
-    if (device && device->slices)
+    if (device && device->slices && device->taps)
         return device;
     device_close(device);
     return NULL;
@@ -109,7 +112,9 @@ static void open_channel(struct device *device, struct channel *channel)
     channel->stream = slice_set_stream(device->slices, name);
     int result = channel->stream ? driver_get()->start(device->id, plan->id, &start) : DRIVER_NO_MEMORY;
     channel->state = result == DRIVER_OK ? OPEN : MISSING;
-    if (result != DRIVER_OK)
+    if (result == DRIVER_OK)
+        tap_open(device->taps, channel - device->channels, plan);
+    else
         ledger_note(device->ledger,
                     "device %u: no %s were collected, since the driver refused channel %u with error %d; "
                     "is another profiler using the device?",
@@ -182,7 +187,7 @@ static bool read_channel(struct device *device, struct channel *channel)
 {
     for (int turn = 0; turn < READS_IN_A_TURN; turn++) {
         int got =
-            driver_get()->read(device->id, channel->plan.id, device->buffer + channel->carried, READ_SIZE);
+            tap_read(device->taps, channel - device->channels, device->buffer + channel->carried, READ_SIZE);
         if (got < 0 && got != DRIVER_STOPPED)
             note_failure(device, channel, "read", got);
         if (got <= 0)
@@ -216,6 +221,7 @@ bool device_read(struct device *device)
 static void stop_channel(struct device *device, struct channel *channel)
 {
     const struct driver *driver = driver_get();
+    tap_end_flushing(device->taps, channel - device->channels);
     if (channel->plan.flushes && driver->flush) {
         unsigned pending = 0;
         int result = driver->flush(device->id, channel->plan.id, &pending);
@@ -228,6 +234,9 @@ static void stop_channel(struct device *device, struct channel *channel)
         note_failure(device, channel, "stop", result);
 
     pthread_mutex_lock(&device->lock);
+    while (read_channel(device, channel)) /* The tap's backlog. */
+        continue;
+    tap_close(device->taps, channel - device->channels);
     channel->state = CLOSED;
     ledger_drop(device->ledger, channel->plan.stream, "the driver stopped in the middle of a record",
                 channel->carried != 0);
@@ -297,6 +306,7 @@ bool device_change(struct device *device, enum device_change change)
 void device_close(struct device *device)
 {
     if (device) {
+        taps_free(device->taps);
         board_free(device->board);
         slice_set_close(device->slices);
     }

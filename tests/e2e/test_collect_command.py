@@ -42,7 +42,13 @@ def assert_kernels(export, truth):
 def test_the_reports_hold_every_kernel_that_ran(build, tmp_path, chip):
     capture, truth = profile_example(build, tmp_path, chip)
     assert re.fullmatch(r"PROF_000001_\d{17}_\d{8}[A-Z]{8}", capture.name)
-    assert ledger(capture) == dict(version=1, name=capture.name, simulated=True, dropped=[], notes=[])
+    assert ledger(capture) == {
+        "version": 1,
+        "name": capture.name,
+        "simulated": True,
+        "dropped": [],
+        "notes": [],
+    }
     assert ring_files(capture) == []
     assert_kernels(Export(capture), truth)
 

@@ -1,0 +1,129 @@
+/* An application that is to be killed, or whose disk hangs. The file `tally` says how far it got.
+ * usage: victim HOW NUMBER THREADS ROUNDS
+ *   pause   ends by itself with signal NUMBER after the rounds, at the end of 100 ms without work
+ *   timer   is killed NUMBER microseconds into the rounds
+ *   write   is killed half way through the collector's write number NUMBER
+ *   after   is killed right after that write
+ *   hang    has a disk that takes no write during the rounds, and then ends with signal NUMBER, or 0
+ *   orphan  the same, but kills msprof first
+ *   flood   has that disk, and only launches kernels */
+#define _GNU_SOURCE
+#include <acl/acl.h>
+#include <mstx/ms_tools_ext.h>
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define MUST(condition) ((condition) ? (void)0 : abort())
+
+enum { THREAD_LIMIT = 512, TEXT_SIZE = 64, PROMISE_US = 100 * 1000 };
+
+static const char *how;
+static long number, rounds;
+static atomic_bool armed;
+static atomic_long writes, threads_begun;
+static volatile uint64_t *tally; /* The rounds that each thread has completed. */
+static mstxDomainHandle_t domain;
+static pthread_barrier_t all_there;
+
+static bool is(const char *word)
+{
+    return strcmp(how, word) == 0;
+}
+
+/* The collector's writes come here. */
+ssize_t write(int fd, const void *buf, size_t n)
+{
+    bool is_armed = armed && fd > STDERR_FILENO;
+    while (is_armed && armed && (is("hang") || is("orphan") || is("flood")))
+        usleep(1000);
+    bool is_last = is_armed && (is("write") || is("after")) && ++writes == number;
+    ssize_t written = syscall(SYS_write, fd, buf, is_last && is("write") ? n / 2 + 1 : n);
+    if (is_last)
+        kill(getpid(), SIGKILL);
+    return written;
+}
+
+/* Each round has a kernel with a new name, inside a range that is open for the whole round before. */
+static void run_round(long thread, long round, aclrtStream stream, mstxRangeId *open)
+{
+    char name[TEXT_SIZE], text[2 * TEXT_SIZE];
+    snprintf(name, sizeof name, "k_%ld_%ld", thread, round);
+    int size = snprintf(text, sizeof text, "%s vector 200\n", name);
+    aclrtBinHandle binary = NULL;
+    aclrtFuncHandle kernel = NULL;
+    MUST(!aclrtBinaryLoadFromData(text, (size_t)size, NULL, &binary) &&
+         !aclrtBinaryGetFunction(binary, name, &kernel));
+    for (long i = 0; i < (is("flood") ? number : 1); i++)
+        MUST(!aclrtLaunchKernel(kernel, 1, NULL, 0, stream));
+    mstxRangeId next = mstxDomainRangeStartA(domain, name, NULL);
+    if (round)
+        mstxDomainRangeEnd(domain, *open);
+    *open = next;
+}
+
+static void *work(void *unused)
+{
+    long thread = threads_begun++;
+    aclrtStream stream = NULL;
+    mstxRangeId open = 0;
+    MUST(!aclrtSetDevice(0) && !aclrtCreateStream(&stream));
+    pthread_barrier_wait(&all_there);
+    pthread_barrier_wait(&all_there);
+    for (long round = 0; round < rounds; round++) {
+        run_round(thread, round, stream, &open);
+        tally[thread] = (uint64_t)round + 1;
+        if (round % 16 == 0 && !is("flood"))
+            usleep(100);
+    }
+    MUST(!aclrtSynchronizeStream(stream));
+    return unused;
+}
+
+int main(int argc, char **argv)
+{
+    MUST(argc == 5);
+    how = argv[1];
+    number = strtol(argv[2], NULL, 10);
+    long threads = strtol(argv[3], NULL, 10);
+    rounds = strtol(argv[4], NULL, 10);
+    int fd = open("tally", O_RDWR | O_CREAT | O_TRUNC, 0600);
+    MUST(threads <= THREAD_LIMIT && fd >= 0 && !ftruncate(fd, threads * (long)sizeof *tally));
+    tally = mmap(NULL, THREAD_LIMIT * sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    MUST(!aclInit(NULL) && !aclrtSetDevice(0));
+    domain = mstxDomainCreateA("rounds");
+
+    pthread_t workers[THREAD_LIMIT];
+    pthread_barrier_init(&all_there, NULL, (unsigned)threads + 1);
+    for (long i = 0; i < threads; i++)
+        MUST(!pthread_create(&workers[i], NULL, work, NULL));
+    pthread_barrier_wait(&all_there);
+    armed = true;
+    pthread_barrier_wait(&all_there);
+    if (is("timer")) {
+        usleep((useconds_t)number);
+        kill(getpid(), SIGKILL);
+    }
+    for (long i = 0; i < threads; i++)
+        pthread_join(workers[i], NULL);
+    if (is("pause"))
+        usleep(PROMISE_US);
+    if (is("orphan"))
+        kill(getppid(), SIGKILL);
+    if (number && !is("flood")) {
+        int ending = is("write") || is("after") ? SIGKILL : (int)number;
+        signal(ending, SIG_DFL);
+        kill(getpid(), ending);
+    }
+    armed = false;
+    return aclFinalize();
+}
