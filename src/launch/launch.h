@@ -32,6 +32,8 @@ bool launch_sample(const struct launcher *launch, const struct settings *setting
 /* Runs the application to its end. `status` is what a shell would give: 128 + n after signal n, and
  * 127 or 126, with false returned, when the program is missing or cannot be run. */
 bool launch_run(char *const *application, int *status);
+/* Makes it pass each request for an end on as SIGINT. */
+void launch_pass_on_as_interrupt(void);
 /* The process that it started last. */
 pid_t launch_last_child(void);
 

@@ -28,7 +28,12 @@ static int spawn(pid_t *child, char *const *application, const sigset_t *mask)
     return failure;
 }
 
-static volatile sig_atomic_t running_child;
+static volatile sig_atomic_t running_child, knows_only_interrupt;
+
+void launch_pass_on_as_interrupt(void)
+{
+    knows_only_interrupt = true;
+}
 
 /* The terminal signals the whole group itself, so only what a process sent is passed on. */
 static void pass_on(int number, siginfo_t *sender, void *context)
@@ -36,7 +41,7 @@ static void pass_on(int number, siginfo_t *sender, void *context)
     (void)context;
     int saved = errno;
     if (running_child && sender->si_code <= 0 && sender->si_pid != running_child)
-        kill(running_child, number);
+        kill(running_child, knows_only_interrupt ? SIGINT : number);
     errno = saved;
 }
 

@@ -188,6 +188,7 @@ int vendor_collect(const struct vendor_run *run, void (*visit)(const char *captu
 
     int status = EXIT_FAILURE;
     setenv(HANDED_OVER_VARIABLE, run->program, 1);
+    launch_pass_on_as_interrupt(); /* Any other signal would kill it, and leave the application running. */
     if (launch_run(command.items, &status) &&
         !vendor_visit_new(output, &old, launch_last_child(), visit, context))
         fprintf(stderr, "msprof: the vendor's msprof left no capture in %s\n", output);

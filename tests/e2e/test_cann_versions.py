@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import shutil
+import sys
 
 import pytest
 
@@ -121,6 +122,20 @@ def test_only_this_runs_captures_are_exported(build, tmp_path, run, is_wrapped):
 def test_the_vendors_failure_is_passed_on_after_the_export(build, tmp_path, run):
     process = run(MockCann(build, tmp_path / "cann", "8.0.0"), env={"MOCK_STATUS": "255"})
     assert (process.returncode, kernels(tmp_path / "out", process)) == (255, KERNELS)
+
+
+def test_a_request_to_end_reaches_the_vendor_as_the_signal_that_it_handles(build, tmp_path, run):
+    cann = MockCann(build, tmp_path / "cann", "8.0.0")
+    script = f"""#!{sys.executable}
+import os, signal
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+os.system(f"kill -TERM {{os.getppid()}}")
+print(signal.sigwait([signal.SIGINT]).name)
+"""
+    write(cann.msprof, script, 0o755)
+    process = run(cann)
+    assert (process.returncode, process.stdout) == (0, "SIGINT\n")
+    assert "left no capture" in process.stderr
 
 
 def test_our_own_copies_on_the_path_are_passed_over(build, tmp_path, run):
