@@ -53,6 +53,16 @@ bool metrics_bind(struct metric_set *set, const struct chip *chip, enum core_kin
     return group->name || strncmp(events->name, "Custom", strlen("Custom")) == 0;
 }
 
+bool is_known_event(const struct chip *chip, uint16_t event)
+{
+    for (const struct metric_group *group = chip->metrics; group->name; group++)
+        for (const struct metric *metric = group->metrics; metric->name; metric++)
+            for (size_t i = 0; i < MAX_TERMS && metric->terms[i].weight != 0; i++)
+                if (stands_for(event, metric->terms[i].event))
+                    return true;
+    return false;
+}
+
 const char *metric_unit(enum formula formula)
 {
     switch (formula) {

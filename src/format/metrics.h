@@ -60,6 +60,9 @@ struct metric_set {
 bool metrics_bind(struct metric_set *set, const struct chip *chip, enum core_kind core,
                   const struct event_group *events);
 
+/* Whether any of the chip's groups has a formula with the event. */
+bool is_known_event(const struct chip *chip, uint16_t event);
+
 /* Such as "(us)", or "". */
 const char *metric_unit(enum formula formula);
 

@@ -7,7 +7,7 @@
 
 DEFINE_SORT(sort_changes, struct clock_change, a->time < b->time)
 
-static struct core_clock_of_device *power_of(struct device *device)
+struct core_clock_of_device *core_clock_of(struct device *device)
 {
     if (!device->core_clock) {
         device->core_clock = arena_zeroed(&device->arena, 1, sizeof *device->core_clock);
@@ -21,14 +21,14 @@ void add_die_clock(struct device *device, const void *record)
     const struct low_power_record *sample = record;
     int64_t time = epoch_ns(&device->side->clock, sample->time);
     if (time != BAD_TIME)
-        *series_add(&power_of(device)->dies, time, sample->head.sqe_type) = sample->core_mhz;
+        *series_add(&core_clock_of(device)->dies, time, sample->head.sqe_type) = sample->core_mhz;
 }
 
 /* The log reaches back to the device's start. What came before the anchor gives the value at the anchor. */
 static void add_voltages(struct device *device, const struct lpm_record *record)
 {
     const struct clock *clock = &device->side->clock;
-    struct series *series = &power_of(device)->voltages[record->kind - LPM_CORE_VOLTAGE];
+    struct series *series = &core_clock_of(device)->voltages[record->kind - LPM_CORE_VOLTAGE];
     for (size_t i = 0; i < record->count; i++) {
         int64_t time = epoch_ns(clock, MAX(record->entries[i].time, clock->anchor_count));
         if (time == BAD_TIME)

@@ -9,5 +9,8 @@ struct core_clock_of_device {
     struct series dies;        /* In MHz and keyed by die, where the clock is sampled and not logged. */
 };
 
+/* Made at the first call. */
+struct core_clock_of_device *core_clock_of(struct device *device);
+
 /* Takes a low_power_record out of stars_soc_profile. */
 void add_die_clock(struct device *device, const void *record);

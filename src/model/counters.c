@@ -135,6 +135,15 @@ void bind_events(struct device *device, const struct chip *chip, enum core_kind 
         add_note(&device->findings,
                  "%s: the metric group \"%s\" is unknown on this chip, so its counters are given as read.",
                  device->side->name, group.name);
+    bool lacks_events = false;
+    for (size_t i = 0; i < set->count; i++)
+        lacks_events |= set->metrics[i].uncounted;
+    for (size_t i = 0; lacks_events && i < group.count; i++)
+        if (!is_known_event(device->chip, group.events[i]))
+            add_note(&device->findings,
+                     "%s: event 0x%x, counter %zu of %u in %s, is unknown on this chip and is in no report. "
+                     "Metrics whose events were not counted are N/A.",
+                     device->side->name, group.events[i], i + 1, (unsigned)group.count, group.name);
 }
 
 struct attaching {

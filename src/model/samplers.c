@@ -1,6 +1,7 @@
 #include "base/number.h"
 #include "base/parallel.h"
 #include "capture/lines.h"
+#include "model/core_clock.h"
 #include "model/sampler_reading.h"
 
 static const struct samplers_of_device empty = {{
@@ -124,6 +125,8 @@ static void read_device(const struct profile *profile, struct device *device)
     for (size_t group = 0; group < GROUPS; group++)
         reading.parts[group] = (struct device){
             .side = device->side, .chip = device->chip, .id = device->id, .samplers = device->samplers};
+    if (has_serials(device->chip)) /* The dies' clocks are among the scheduler's samples. */
+        reading.parts[SOC_GROUP].core_clock = core_clock_of(device);
     bool is_large = side_bytes(device->side, NULL) > 1 << 20;
     (is_large ? parallel_for : serial_for)(GROUPS, read_group, &reading);
     (is_large ? parallel_for : serial_for)(SAMPLED_KINDS, sort_series, device);

@@ -186,3 +186,14 @@ def test_the_vendor_agrees_on_caches(build, export, vendor_export, assert_same_e
     theirs = run.raw_copy(tmp_path / "theirs")
     vendor_export(theirs)
     assert_same_export(theirs, export(run.path, dest=tmp_path / "again").root, "!dp")
+
+
+def test_an_unknown_event_is_named_and_the_other_metrics_stay(build, export, tmp_path):
+    run = Run(build, tmp_path, "a2")
+    before = run.export.csv("op_summary")
+    run.change_settings("0xd,", "0x778,")
+    result = export(run.path)
+    (note,) = result.report["notes"]
+    assert "event 0x778, counter 6 of 8 in PipeUtilization, is unknown" in note
+    lost = {"aiv_mte3_time(us)": "N/A", "aiv_mte3_ratio": "N/A"}
+    assert result.csv("op_summary")[0] == before[0] | lost
