@@ -25,7 +25,7 @@ static bool is_on(const cairn_sim_model *model, uint64_t any_of)
 static void report_edge(const cairn_sim_model *model, enum model_record_type type)
 {
     bool is_load = type == MODEL_TYPE_LOAD;
-    if (!is_on(model, is_load ? SWITCH_MODEL_LOAD : SWITCH_TASK_TIME))
+    if (!is_on(model, is_load ? SWITCH_MODEL_LOAD : SWITCH_TASK_TIME | SWITCH_MODEL_EXECUTION))
         return;
     MsprofRegTypeInfo(LEVEL_MODEL, type, is_load ? "ModelLoad" : "ModelExecute");
     struct api_record edge = {host_head(LEVEL_MODEL, type), is_load ? 0 : model->runs, span_begin_time(),
@@ -109,7 +109,7 @@ aclError cairn_sim_model_point(cairn_sim_model *model, uint16_t point)
                               .item = point};
     aclError result = rtProfilerTraceEx(model->runs, model->id, point, model->stream);
     span.end = MsprofSysCycleTime();
-    if (point <= STEP_MODEL_END && is_on(model, SWITCH_TASK_TIME)) {
+    if (point <= STEP_MODEL_END && is_on(model, SWITCH_TASK_TIME | SWITCH_MODEL_EXECUTION)) {
         MsprofRegTypeInfo(LEVEL_NODE, NODE_TYPE_STEP, "step_info");
         MsprofReportApi(true, &span);
     }

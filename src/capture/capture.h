@@ -41,6 +41,7 @@ struct side {
     int64_t monotonic_origin;   /* What turns the side's own monotonic clock into epoch time. */
     int64_t epoch_offset;       /* The same for the host's monotonic clock. */
     int64_t begin, end;         /* Of the collection, in epoch ns. `end` is 0 if it never ended. */
+    int64_t aged_until;         /* Our collector deleted records up to this epoch time, or 0. */
     VEC(struct stream) streams; /* By kind, and unaging before aging. */
 };
 

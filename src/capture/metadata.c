@@ -76,6 +76,7 @@ static const struct metadata_file info_file = {"info.json", true, false, "platfo
                                   end_file = {"end_info", true, true, "collectionTimeEnd"},
                                   host_clock_file = {"host_start.log", true, false, "clock_monotonic_raw"},
                                   device_clock_file = {"dev_start.log", true, false, "cntvct"},
+                                  aged_file = {"cairn_aged.json", false, false, "until_ns"},
                                   own_file = {"cairn_info.json", false, false, NULL};
 
 static const char *file_name(struct capture *capture, const struct side *side,
@@ -254,12 +255,35 @@ static void read_own_file(struct capture *capture, struct findings *findings)
     json_decref(own);
 }
 
+/* Without a usable file, the readers report the slices as missing. */
+static void read_ageing(struct capture *capture, struct findings *findings)
+{
+    const char *cause = NULL;
+    json_t *aged = load(capture, &capture->host, &aged_file, &cause);
+    int64_t until = 0;
+    if (aged && read_clock(aged, "until_ns", 2 * CLOCK_LIMIT, &until) && until > capture->host.begin) {
+        capture->host.aged_until = until;
+        vec_each (side, &capture->devices)
+            side->aged_until = until;
+        add_note(
+            findings,
+            "Ageing deleted the first %.3f s of this capture (%.0f MB in %.0f slices) %s. Tasks launched "
+            "before then are in no report. To keep more, give it more room (--storage-limit, --output).",
+            (double)(until - capture->host.begin) / 1e9, meta_real(aged, "bytes", 0) / (1 << 20),
+            meta_real(aged, "slices", 0),
+            json_is_true(json_object_get(aged, "disk_was_full")) ? "because the disk was nearly full"
+                                                                 : "to stay within the storage limit");
+    }
+    json_decref(aged);
+}
+
 void read_metadata(struct capture *capture, struct findings *findings)
 {
     read_side(capture, &capture->host, findings);
     vec_each (side, &capture->devices)
         read_side(capture, side, findings);
     read_own_file(capture, findings);
+    read_ageing(capture, findings);
 }
 
 bool side_lacks_task_times(const struct side *side)

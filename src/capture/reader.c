@@ -88,7 +88,10 @@ static void fill(struct reader *r)
 static void open_slice(struct reader *r, struct slice *slice, uint64_t expected)
 {
     r->slice = slice;
-    if (slice->number != expected) {
+    if (slice->number != expected && (!expected || r->side->device == HOST_SIDE) && r->side->aged_until &&
+        !text_starts(text_of(r->stream->name), "unaging.")) {
+        break_off(r);
+    } else if (slice->number != expected) {
         const char *why = expected ? "" : ", as when the storage limit has aged the oldest data";
         if (slice->number - expected == 1)
             lose(r, expected, UNKNOWN_COUNT, "is missing%s", why);

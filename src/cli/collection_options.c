@@ -10,6 +10,7 @@ void collection_flags(struct flag_group groups[COLLECTION_GROUPS], const char *g
         {"Collect from the AI Cores", AI_CORE},
         {"Sample the devices, with or without an application", SYS_DEVICES},
         {"Sample the host, with or without an application", HOST_SYS},
+        {"Delete the oldest data of a long run", STORAGE_LIMIT},
         {NULL, SWITCH_COUNT},
     };
     static struct flag flags[SWITCH_COUNT];

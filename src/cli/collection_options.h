@@ -4,7 +4,7 @@
 #include "cli/flags.h"
 #include "collect/settings.h"
 
-enum { COLLECTION_GROUPS = 4 };
+enum { COLLECTION_GROUPS = 5 };
 
 /* `given` may be null. */
 void collection_flags(struct flag_group groups[COLLECTION_GROUPS], const char *given[SWITCH_COUNT]);

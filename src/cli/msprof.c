@@ -1,11 +1,13 @@
 #include "cli/options.h"
 #include "cli/run.h"
 #include "launch/cann.h"
+#include "launch/program.h"
 
 static int dispatch(struct options *options)
 {
     switch (options->command) {
     case COLLECT:
+        program_warn_if_exposed(options->application);
         return command_run(options);
     case READ_CAPTURES:
         options->reading.input = options->output;
@@ -22,6 +24,8 @@ static int dispatch(struct options *options)
 
 int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], "op") == 0)
+        return program_become_msopprof(argv + 1);
     struct options options;
     int status = options_parse(&options, argc, argv) ? dispatch(&options) : EXIT_USAGE;
     options_free(&options);

@@ -3,16 +3,20 @@
 #include "launch/cann.h"
 #include "launch/words.h"
 
-enum { OUTPUT, APPLICATION, PID, SIMULATE, COLLECTOR, HELP, VERSION, FLAG_COUNT };
+enum { OUTPUT, APPLICATION, PID, ENVIRONMENT, PYTHON_PATH, SIMULATE, COLLECTOR, HELP, VERSION, FLAG_COUNT };
 
 static const struct flag flags[FLAG_COUNT] = {
     [OUTPUT] = {"output", "DIR",
-                .help = "Where captures go (default: the current directory). To read captures:\n"
+                .help = "Where captures go. Default: $ASCEND_WORK_PATH/profiling_data, else beside\n"
+                        "the program of --application, else here. To read captures:\n"
                         "one, any directory above some, or an archive of them"},
     [APPLICATION] = {"application", "\"APP ARGS\"",
                      .help = "The program and its arguments as one string, quoted as for a shell"},
     [PID] = {"pid", "PID,PID",
              .help = "With --dynamic=on: running processes, started with PROFILING_MODE=dynamic"},
+    [ENVIRONMENT] = {"environment", "\"K=V;K2=V2\"",
+                     .help = "Variables for the application. K=/a;/b gives /a:/b"},
+    [PYTHON_PATH] = {"python-path", "FILE", .help = "Accepted, but no Python is needed"},
     [SIMULATE] = {"simulate", "310|310p|910|310b|a2|a3|950", true, "a2",
                   "Run on a simulated device (default: a2)"},
     [COLLECTOR] = {"collector", "cairn|vendor", true,
@@ -30,7 +34,8 @@ void options_print_help(FILE *out)
           "  msprof [options] --application=\"app args\"\n"
           "  msprof [options] --output=DIR --sys-period=SECONDS\n"
           "  msprof [options] --dynamic=on --pid=PID,PID\n"
-          "  msprof --export=on --output=DIR [options]\n",
+          "  msprof --export=on --output=DIR [options]\n"
+          "  msprof op ...    (runs CANN's msopprof)\n",
           out);
     struct flag_group reading = reading_flags(NULL);
     flags_print(out, &(struct flag_group){"Options", flags, FLAG_COUNT, NULL});
@@ -54,6 +59,9 @@ static bool choose_reading(struct options *options, const char *const *given, ch
     if (given[COLLECTOR] || given[PID])
         return refuse("--%s=on collects nothing, so --%s does not go with it", action,
                       flags[given[PID] ? PID : COLLECTOR].name);
+    if (given[ENVIRONMENT])
+        return refuse("--%s=on runs no application, so --environment does not go with it", action);
+    options->output = given[OUTPUT] ? flag_path(given[OUTPUT]) : NULL;
     return given[OUTPUT] ||
            refuse("--%s=on needs --output=DIR: a capture, or a directory above captures", action);
 }
@@ -70,6 +78,8 @@ static bool choose_application(struct options *options, const char *line, char *
         options->application = options->split_words = split_words(line, &fault);
         if (!options->application)
             return refuse("cannot read --application: %s", fault);
+        if (*options->application && line[strspn(line, " ")] == '~')
+            *options->application = options->program_at_home = flag_path(*options->application);
     }
     return true;
 }
@@ -103,18 +113,23 @@ static bool choose_collection(struct options *options, const char *const *given,
     bool has_application = *options->application || given[PID];
     if (!has_application && (given[APPLICATION] || !first_switch(switches, SYS_DEVICES)))
         return refuse("name an application to profile, or use --export=on");
-    return collection_options_parse(&options->settings, switches, has_application) &&
-           (has_application || given[OUTPUT] ||
-            refuse("system data without an application needs --output=DIR"));
+    if (!collection_options_parse(&options->settings, switches, has_application))
+        return false;
+    if (!has_application && !given[OUTPUT])
+        return refuse("system data without an application needs --output=DIR");
+    if (!*options->application && given[ENVIRONMENT])
+        return refuse("--environment needs an application to start");
+    options->output = choose_output(given[OUTPUT], given[APPLICATION] ? *options->application : NULL);
+    return options->output && apply_environment(given[ENVIRONMENT]);
 }
 
 bool options_parse(struct options *options, int argc, char **argv)
 {
     const char *given[FLAG_COUNT] = {0}, *given_reading[READING_FLAGS] = {0};
-    const char *switches[SWITCH_COUNT] = {0};
-    struct flag_group groups[2 + COLLECTION_GROUPS] = {{NULL, flags, FLAG_COUNT, given},
-                                                       reading_flags(given_reading)};
-    collection_flags(groups + 2, switches);
+    const char *switches[SWITCH_COUNT] = {0}, *declined[DECLINED_FLAGS] = {0};
+    struct flag_group groups[3 + COLLECTION_GROUPS] = {
+        {NULL, flags, FLAG_COUNT, given}, reading_flags(given_reading), declined_flags(declined)};
+    collection_flags(groups + 3, switches);
     *options = (struct options){0};
     char **rest = flags_read(groups, COUNT_OF(groups), argc, argv);
     if (!rest)
@@ -123,7 +138,12 @@ bool options_parse(struct options *options, int argc, char **argv)
         options->command = given[HELP] ? SHOW_HELP : SHOW_VERSION;
         return true;
     }
-    options->output = flag_path(given[OUTPUT] ? given[OUTPUT] : ".");
+    if (flag_is(given[COLLECTOR], "vendor"))
+        spell_declined(declined, options->for_vendor);
+    else if (!check_declined(declined))
+        return false;
+    if (given[PYTHON_PATH])
+        fputs("msprof: note: --python-path is not used, since no Python is needed\n", stderr);
     options->simulate = given[SIMULATE];
     if (!reading_options_parse(&options->reading, given_reading))
         return false;
@@ -140,6 +160,9 @@ void options_free(struct options *options)
 {
     vec_free(&options->pids);
     free(options->split_words);
+    free(options->program_at_home);
+    for (char **word = options->for_vendor; *word; word++)
+        free(*word);
     free(options->output);
     reading_options_free(&options->reading);
 }

@@ -3,6 +3,7 @@
 
 #include "cli/collection_options.h"
 #include "cli/dynamic.h"
+#include "cli/launch_options.h"
 #include "cli/reading.h"
 
 enum command { COLLECT, READ_CAPTURES, SHOW_HELP, SHOW_VERSION };
@@ -10,13 +11,15 @@ enum command { COLLECT, READ_CAPTURES, SHOW_HELP, SHOW_VERSION };
 struct options {
     enum command command;
     char *output;
-    const char *simulate;         /* A chip's name; null for a real card. */
-    char **application;           /* Program and arguments, ending with null. */
-    char **split_words;           /* What `application` points to when it came from --application. */
-    const char *application_line; /* --application, or null. */
-    const char *collector;        /* --collector, or null. */
+    const char *simulate;                 /* A chip's name; null for a real card. */
+    char **application;                   /* Program and arguments, ending with null. */
+    char **split_words;                   /* What `application` points to when it came from --application. */
+    const char *application_line;         /* --application, or null. */
+    const char *collector;                /* --collector, or null. */
+    char *for_vendor[DECLINED_FLAGS + 1]; /* Flags that only its collector has, ending with null. */
     pid_list pids;
     struct settings settings;
+    char *program_at_home;          /* Its first word, where that began with ~. */
     struct reading_options reading; /* All but `input`. */
 };
 

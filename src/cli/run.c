@@ -1,5 +1,6 @@
 #include "cli/run.h"
 
+#include "collect/storage.h"
 #include "launch/launch.h"
 #include "launch/vendor.h"
 
@@ -40,8 +41,11 @@ static int run_vendors(const struct vendor_run *vendor, const struct options *op
 
 int command_run(const struct options *options)
 {
-    struct vendor_run vendor = {
-        .output = options->output, &options->settings, options->application, options->application_line};
+    struct vendor_run vendor = {.output = options->output,
+                                &options->settings,
+                                options->application,
+                                options->application_line,
+                                options->for_vendor};
     if (!options->simulate && !options->pids.count && !vendor_choose(&vendor, options->collector))
         return EXIT_FAILURE;
     if (*vendor.program)
@@ -72,5 +76,6 @@ int command_run(const struct options *options)
     if (!launch_each_capture(&launch, export_capture, &exports) && settings->has_application)
         fprintf(stderr, "msprof: nothing was captured. Collection starts when %s opens a device%s.\n",
                 options->application[0], settings->values[DELAY] ? " and --delay is over" : "");
+    storage_tidy(launch.output, launch.run_tag);
     return status ? status : exports.status;
 }

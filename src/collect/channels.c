@@ -22,7 +22,8 @@ void channels_add(struct channel_plans *plans, struct channel_plan plan, const v
 static void plan_ts_track(struct channel_plans *plans)
 {
     const struct chip_sources *sources = chip_sources(plans->chip);
-    bool times_tasks = plans->settings->values[TASK_TIME], has_log = plans->chip->dialect != DIALECT_TIMELINE;
+    bool times_tasks = settings_log_tasks(plans->settings),
+         has_log = plans->chip->dialect != DIALECT_TIMELINE;
     struct ts_track_config config = {
         .period_ms = sources->ts_track_period_ms,
         .timeline = times_tasks && !has_log,
@@ -90,7 +91,7 @@ static void plan_l2(struct channel_plans *plans)
 
 uint64_t channels_high_switches(const struct settings *settings, const struct chip *chip)
 {
-    bool is_needed = (chip->aicpu_with_task_time && settings->switches & SWITCH_TASK_TIME) ||
+    bool is_needed = (chip->aicpu_with_task_time && settings_log_tasks(settings)) ||
                      (chip_has(chip, HAS_AICPU_AT_LEVEL_1) && settings->switches & SWITCH_TASK_L1);
     return is_needed ? SWITCH_HIGH_AICPU_CHANNEL : 0;
 }
@@ -99,7 +100,7 @@ void channels_plan_tasks(struct channel_plans *plans)
 {
     const struct settings *settings = plans->settings;
     plan_ts_track(plans);
-    if (settings->values[TASK_TIME])
+    if (settings_log_tasks(settings))
         plan_task_log(plans);
     if (settings->values[L2])
         plan_l2(plans);

@@ -3,6 +3,7 @@
 #include "collect/agent.h"
 #include "collect/board.h"
 #include "collect/channels.h"
+#include "collect/device_time.h"
 #include "collect/driver.h"
 #include "collect/slices.h"
 #include "collect/taps.h"
@@ -201,7 +202,10 @@ static bool read_channel(struct device *device, struct channel *channel)
         if (channel->plan.id == CHANNEL_DEVICE_FILES)
             agent_save(&device->agent, device->slices, device->ledger, device->buffer, records);
         else
-            slice_append(channel->stream, device->buffer, size, records);
+            slice_append_dated(channel->stream, device->buffer, size, records,
+                               got == READ_SIZE
+                                   ? device_time_of(device->id, &channel->plan, device->buffer, size)
+                                   : UNDATED);
     }
     return true;
 }

@@ -113,6 +113,14 @@ static struct slice_stream *route(struct host_streams *streams, const struct rin
     return stream;
 }
 
+static uint64_t time_of(const struct ring_entry *entry, const void *record)
+{
+    const struct api_record *call = record;
+    if (entry->kind == RECORD_API)
+        return call->end == API_EVENT_HALF ? call->begin : call->end;
+    return entry->size >= sizeof(struct info_head) ? ((const struct info_head *)record)->time : 0;
+}
+
 void host_streams_add(void *context, const struct ring_entry *entry, const void *record)
 {
     struct host_streams *streams = context;
@@ -121,10 +129,11 @@ void host_streams_add(void *context, const struct ring_entry *entry, const void 
         return;
     }
     struct slice_stream *stream = route(streams, entry, record);
-    if (stream)
-        slice_append(stream, record, entry->size, 1);
-    else
+    if (!stream) {
         ledger_drop(streams->ledger, record_kind_names[entry->kind], "out of memory", 1);
+        return;
+    }
+    slice_append_dated(stream, record, entry->size, 1, time_of(entry, record));
 }
 
 static void write_definition(struct host_streams *streams, enum dictionary_id id,

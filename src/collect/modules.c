@@ -15,7 +15,7 @@ struct registration {
 struct replay {
     struct replay *next;
     pthread_t thread;
-    module_callback callback;
+    struct registration to;
     struct profiler_command start;
 };
 
@@ -43,28 +43,32 @@ void modules_unlock(bool in_child)
 }
 
 /* Each gets a copy, since the ABI lets a module write to it. */
-static void call(module_callback callback, const struct profiler_command *command, uint32_t type)
+static void call(struct registration to, const struct profiler_command *command, uint32_t type)
 {
     struct profiler_command copy = *command;
     copy.type = type;
-    callback(CALLBACK_COMMAND, &copy, sizeof copy);
+    /* Communication is timed as tasks are, so without task time its two modules alone are told to. */
+    if (copy.switches & SWITCH_HCCL && !(copy.switches & SWITCH_TASK_TIME) &&
+        (to.module == MODULE_RUNTIME || to.module == MODULE_HCCL))
+        copy.switches |= SWITCH_TASK_TIME | SWITCH_TASK_TRACK | SWITCH_TASK_L1;
+    to.callback(CALLBACK_COMMAND, &copy, sizeof copy);
 }
 
 static void *run_replay(void *argument)
 {
     const struct replay *replay = argument;
-    call(replay->callback, &replay->start, COMMAND_INIT);
+    call(replay->to, &replay->start, COMMAND_INIT);
     if (replay->start.type == COMMAND_START)
-        call(replay->callback, &replay->start, COMMAND_START);
+        call(replay->to, &replay->start, COMMAND_START);
     return NULL;
 }
 
-static void start_replay(module_callback callback)
+static void start_replay(struct registration to)
 {
     struct replay *replay = malloc(sizeof *replay);
     if (!replay)
         return;
-    *replay = (struct replay){.next = replays, .callback = callback, .start = last};
+    *replay = (struct replay){.next = replays, .to = to, .start = last};
     if (thread_start(&replay->thread, "cairn-replay", run_replay, replay))
         replays = replay;
     else
@@ -83,7 +87,7 @@ bool modules_register(uint32_t module, module_callback callback)
         memmove(&registrations[at + 1], &registrations[at], (count++ - at) * sizeof *registrations);
         registrations[at] = (struct registration){module, callback};
         if (last.type == COMMAND_INIT || last.type == COMMAND_START)
-            start_replay(callback);
+            start_replay(registrations[at]);
     }
     modules_unlock(false);
     return known || adds;
@@ -124,5 +128,5 @@ void modules_send(const struct profiler_command *command, bool runtime_only)
         for (size_t i = 0; i < now_count; i++)
             if (turn_of(now[i].module, stopping) == turn &&
                 (!runtime_only || now[i].module == MODULE_RUNTIME))
-                call(now[i].callback, command, command->type);
+                call(now[i], command, command->type);
 }

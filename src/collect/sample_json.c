@@ -71,12 +71,13 @@ static void print_tasks(FILE *out, const struct settings *settings, const struct
     print_json_member(out, "prof_level", levels[values[TASK_TIME]]);
     print_json_member(out, "geApi", ge_levels[values[GE_API]]);
     print_switch(out, "ts_keypoint", settings->has_application);
+    print_switch(out, "communicationAlone", values[HCCL] && !values[TASK_TIME]); /* Ours. */
     print_switch(out, "taskBlockShink", values[TASK_BLOCK] == BLOCKS_SHRUNK);
     print_metrics(out, settings, chip, true);
     print_metrics(out, settings, chip, false);
     if (!chip)
         return;
-    print_switch(out, logs[chip->dialect], values[TASK_TIME]);
+    print_switch(out, logs[chip->dialect], settings_log_tasks(settings));
     print_switch(out, "ai_core_lpm", channels_log_core_clock(settings, chip));
     print_switch(out, "ccuInstr", chip_has(chip, HAS_CCU) && settings->switches & SWITCH_TASK_L1);
     if (values[L2])

@@ -11,6 +11,7 @@
 #include "collect/poller.h"
 #include "collect/ring_file.h"
 #include "collect/sample_json.h"
+#include "collect/storage.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -53,6 +54,7 @@ static bool start_host(struct session *session)
     struct poller *poller = &session->poller;
     struct capture_part host = part_of(session, DEVICE_LIMIT);
     char *data = session->host_data;
+    storage_join(&session->settings);
     if (!make_capture_directory(session) || !metadata_begin(&host, data, &session->began_ns))
         return false;
     poller->ledger = ledger_new(session->capture, driver_get() && driver_get()->simulated_chip);
@@ -71,6 +73,7 @@ static void release(struct session *session)
     for (int id = 0; id < DEVICE_LIMIT; id++)
         device_close(session->poller.devices[id]);
     host_streams_close(session->poller.host);
+    storage_leave();
     ledger_close(session->poller.ledger);
     ring_file_close(&session->rings, true);
     free(session->settings.output);
@@ -233,5 +236,6 @@ void session_abandon(struct session *session)
     session->abandoned_before = abandoned;
     abandoned = session;
     ring_stop(true);
+    storage_abandon();
     ring_file_close(&session->rings, false);
 }

@@ -144,6 +144,9 @@ bool settings_set(struct settings *settings, enum switch_id id, const char *valu
                settings_refuse(refusal, "--%s=%s is not valid; the choices are %s", row->name, value,
                                row->value);
     case TAKES_NUMBER:
+        if (row->unit && word.size > strlen(row->unit) &&
+            strncasecmp(word.data + word.size - strlen(row->unit), row->unit, strlen(row->unit)) == 0)
+            word = without_blanks((struct text){word.data, word.size - strlen(row->unit)});
         return read_number(word, false, row->least, row->most, &settings->values[id]) ||
                settings_refuse(refusal, "--%s=%s is not valid. %s", row->name, value, row->help);
     case TAKES_LIST:
@@ -171,7 +174,8 @@ static void print_value(FILE *out, const struct settings *settings, enum switch_
     const struct switch_row *row = &switch_table[id];
     uint64_t bits = row->kind == TAKES_DEVICES ? settings->devices : settings->values[id];
     if (row->kind == TAKES_NUMBER || row->kind == TAKES_METRICS) {
-        row->kind == TAKES_NUMBER ? fprintf(out, "%u", settings->values[id]) : fputs(settings->metrics, out);
+        row->kind == TAKES_NUMBER ? fprintf(out, "%u%s", settings->values[id], row->unit ? row->unit : "")
+                                  : fputs(settings->metrics, out);
         return;
     }
     for (const char *at = settings->domains; row->kind == TAKES_NAMES && *at; at++)

@@ -60,6 +60,12 @@ static inline uint32_t settings_period_ms(const struct settings *settings, enum 
     return settings->values[frequency] < 100 ? 1000 / settings->values[frequency] : 10;
 }
 
+/* Whether the device logs its tasks: all of them matter, or those of communication. */
+static inline bool settings_log_tasks(const struct settings *settings)
+{
+    return settings->values[TASK_TIME] || settings->values[HCCL];
+}
+
 /* The process that --host-sys samples. */
 static inline pid_t settings_watched(const struct settings *settings)
 {

@@ -131,6 +131,11 @@ static uint64_t switch_mask(const struct settings *settings)
 
 bool settings_fit(struct settings *settings, const struct chip *chip, struct refusal *refusal)
 {
+    /* A task's counters have no report without its times, so they are off then unless asked for. */
+    if (settings->has_application && !settings->values[TASK_TIME] &&
+        settings->values[AIC_MODE] == AIC_BY_TASK && !settings_given(settings, AI_CORE) &&
+        !settings_given(settings, AIC_METRICS))
+        settings->values[AI_CORE] = 0;
     settings->switches = switch_mask(settings);
     if (!chip)
         return true;

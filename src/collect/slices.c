@@ -1,14 +1,19 @@
 #include "collect/slices.h"
 
+#include "base/text.h"
+#include "collect/ageing.h"
 #include "collect/files.h"
+#include "collect/storage.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { BUFFER_SIZE = 128 << 10 };
+enum { BUFFER_SIZE = 128 << 10, NO_ROOM = -1 };
 
 struct slice_stream {
     struct slice_stream *next;
@@ -17,6 +22,8 @@ struct slice_stream {
     char path[PATH_MAX]; /* Of the open slice. */
     int fd;
     bool is_sparse;
+    bool is_vital;                     /* Never aged. */
+    uint64_t latest, latest_unwritten; /* On the host clock. */
     unsigned number;
     size_t written;
     size_t buffered;
@@ -27,6 +34,7 @@ struct slice_stream {
 struct slice_set {
     struct slice_stream *streams;
     struct ledger *ledger;
+    uint64_t generation;
     char directory[];
 };
 
@@ -36,6 +44,7 @@ struct slice_set *slice_set_new(const char *directory, struct ledger *ledger)
     struct slice_set *set = calloc(1, sizeof *set + size);
     if (set) {
         set->ledger = ledger;
+        set->generation = storage_generation();
         memcpy(set->directory, directory, size);
     }
     return set;
@@ -49,6 +58,7 @@ struct slice_stream *slice_set_stream(struct slice_set *set, const char *name)
     if (!*link && (*link = calloc(1, sizeof **link))) {
         (*link)->set = set;
         (*link)->fd = -1;
+        (*link)->is_vital = !ageing_may_take(name);
         snprintf((*link)->name, sizeof(*link)->name, "%s", name);
     }
     return *link;
@@ -79,18 +89,27 @@ static void close_slice(struct slice_stream *stream)
 {
     if (stream->fd < 0 && !stream->written)
         return;
-    if (stream->fd >= 0 && close(stream->fd) != 0) /* A network file system reports failed writes only now. */
+    /* A network file system reports failed writes only now. */
+    if (stream->fd >= 0 && close(stream->fd) != 0)
         ledger_note(stream->set->ledger, "%s may be incomplete: %m", basename(stream->path));
-    else
-        mark_done(stream->path, stream->written, true);
+    /* Ageing goes by this time: that of the latest record, and on our clock, not a file server's. */
+    utimensat(AT_FDCWD, stream->path,
+              (struct timespec[]){{.tv_nsec = UTIME_OMIT}, storage_date(stream->latest)}, 0);
+    mark_done(stream->path, stream->written, true);
     stream->fd = -1;
     stream->written = 0;
+    stream->latest = 0;
     stream->number++;
 }
 
-static void write_records(struct slice_stream *stream, const void *bytes, size_t size, uint64_t records)
+/* Returns 0, an errno, or NO_ROOM. */
+static int write_records(struct slice_stream *stream, const void *bytes, size_t size)
 {
+    size_t charge = size + (stream->written ? 0 : SLICE_OVERHEAD);
+    if (!storage_claim(charge, stream->is_vital))
+        return NO_ROOM;
     if ((stream->fd >= 0 || open_slice(stream)) && write_all(stream->fd, bytes, size)) {
+        stream->latest = MAX(stream->latest, stream->latest_unwritten);
         stream->written += size;
         if (stream->written >= SLICE_SIZE)
             close_slice(stream);
@@ -98,30 +117,56 @@ static void write_records(struct slice_stream *stream, const void *bytes, size_t
             close(stream->fd);
             stream->fd = -1;
         }
-        return;
+        return 0;
     }
-    char cause[128];
-    snprintf(cause, sizeof cause, "cannot write: %m");
-    ledger_drop(stream->set->ledger, stream->name, cause, records);
+    int failure = errno;
+    storage_refund(charge);
+    if (stream->fd >= 0 && !stream->written) {
+        unlink(stream->path);
+        close(stream->fd);
+        stream->fd = -1;
+    }
     /* Part of a record would put all later ones out of step. */
     if (stream->fd >= 0 && ftruncate(stream->fd, (off_t)stream->written) != 0)
         close_slice(stream);
+    return failure;
+}
+
+static void write_or_drop(struct slice_stream *stream, const void *bytes, size_t size, uint64_t records)
+{
+    int failure = write_records(stream, bytes, size);
+    if (!failure)
+        return;
+    char cause[128] = "the storage limit was reached, and nothing more could be aged";
+    errno = failure;
+    if (failure != NO_ROOM)
+        snprintf(cause, sizeof cause, "cannot write: %m");
+    ledger_drop(stream->set->ledger, stream->name, cause, records);
+}
+
+static void empty_buffer(struct slice_stream *stream)
+{
+    stream->buffered = 0;
+    stream->buffered_records = 0;
+    stream->latest_unwritten = 0;
 }
 
 static void flush(struct slice_stream *stream)
 {
     if (stream->buffered)
-        write_records(stream, stream->buffer, stream->buffered, stream->buffered_records);
-    stream->buffered = 0;
-    stream->buffered_records = 0;
+        write_or_drop(stream, stream->buffer, stream->buffered, stream->buffered_records);
+    empty_buffer(stream);
 }
 
-void slice_append(struct slice_stream *stream, const void *bytes, size_t size, uint64_t records)
+void slice_append_dated(struct slice_stream *stream, const void *bytes, size_t size, uint64_t records,
+                        uint64_t time)
 {
     if (stream->buffered + size > BUFFER_SIZE)
         flush(stream);
+    stream->latest_unwritten = MAX(stream->latest_unwritten, time);
     if (size > BUFFER_SIZE) {
-        write_records(stream, bytes, size, records);
+        write_or_drop(stream, bytes, size, records);
+        empty_buffer(stream);
         return;
     }
     memcpy(stream->buffer + stream->buffered, bytes, size);
@@ -144,8 +189,17 @@ void slice_stream_start_at(struct slice_stream *stream, unsigned slice)
 
 void slice_set_flush(struct slice_set *set)
 {
-    for (struct slice_stream *stream = set->streams; stream; stream = stream->next)
-        flush(stream);
+    uint64_t generation = storage_generation();
+    for (struct slice_stream *stream = set->streams; stream; stream = stream->next) {
+        /* A name is defined once and used to the end, so it waits for a full disk to have space again. */
+        if (!stream->buffered || !text_ends(text_of(stream->name), "_dic"))
+            flush(stream);
+        else if (write_records(stream, stream->buffer, stream->buffered) == 0)
+            empty_buffer(stream);
+        if (generation != set->generation && !stream->is_vital)
+            close_slice(stream);
+    }
+    set->generation = generation;
 }
 
 static void finish(struct slice_stream *stream)

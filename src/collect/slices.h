@@ -21,8 +21,17 @@ struct slice_stream *slice_set_sparse_stream(struct slice_set *set, const char *
 /* Closes it before the rest of its set. Takes null too. */
 void slice_stream_close(struct slice_stream *stream);
 
-/* Takes whole records, which then never straddle two slices. */
-void slice_append(struct slice_stream *stream, const void *bytes, size_t size, uint64_t records);
+/* Takes whole records, which then never straddle two slices. `time` is the latest one's, on the host
+ * clock: records may wait long to be written, and are aged with the others of their time. */
+void slice_append_dated(struct slice_stream *stream, const void *bytes, size_t size, uint64_t records,
+                        uint64_t time);
+
+/* Their time is then taken to be that of their slice's closing. */
+#define UNDATED UINT64_MAX
+static inline void slice_append(struct slice_stream *stream, const void *bytes, size_t size, uint64_t records)
+{
+    slice_append_dated(stream, bytes, size, records, UNDATED);
+}
 
 /* Tells for each stream the slice that it is at, and the bytes written to that. */
 void slice_set_positions(const struct slice_set *set,

@@ -104,5 +104,8 @@ const struct switch_row switch_table[SWITCH_COUNT] = {
                       "That process (default: the application)", HOST_SYS},
     [HOST_USAGE] = {"host-sys-usage", "cpu|mem", TAKES_LIST, .help = "The whole host's use, and each process's"},
     [HOST_FREQ] = {"host-sys-usage-freq", HZ(50, 50), .keys = "hostProfilingSamplingInterval"},
+
+    [STORAGE_LIMIT] = {"storage-limit", "SIZE", TAKES_NUMBER, 0, 200, UINT32_MAX,
+                       "Raw data to keep, 200MB to 4294967295MB (default: 90% of the free space)", .unit = "MB"},
 };
 /* clang-format on */

@@ -55,6 +55,7 @@ enum switch_id {
     HOST_SYS_PID,
     HOST_USAGE,
     HOST_FREQ,
+    STORAGE_LIMIT,
     SWITCH_COUNT
 };
 
@@ -80,6 +81,7 @@ struct switch_row {
     uint64_t bits[CHOICE_LIMIT];         /* What each choice adds to the switch mask. */
     /* In sample.json, parted by '|'. They say "on" or "off"; for a frequency, its period in ms. */
     const char *keys;
+    const char *unit; /* May follow a number. */
 };
 
 extern const struct switch_row switch_table[SWITCH_COUNT];

@@ -180,8 +180,8 @@ int vendor_collect(const struct vendor_run *run, void (*visit)(const char *captu
     vec_push(&command, formatted("%s", run->program));
     vec_push(&command, formatted("--output=%s", output));
     add_switches(&command, run->settings);
-    if (run->environment)
-        vec_push(&command, formatted("--environment=%s", run->environment));
+    for (char *const *word = run->own_flags; *word; word++)
+        vec_push(&command, formatted("%s", *word));
     add_idle_interpreter(&command);
     add_application(&command, run);
     vec_push(&command, NULL);

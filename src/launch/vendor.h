@@ -12,7 +12,7 @@ struct vendor_run {
     const struct settings *settings;
     char *const *application;     /* Program and arguments, ending with null. */
     const char *application_line; /* --application as it was typed, or null. */
-    const char *environment;      /* --environment, or null. */
+    char *const *own_flags;       /* Those that our collector lacks, ending with null. */
 };
 
 /* Sets `program`, and says so if it is the vendor's. `collector` is the value of --collector, or null. */

@@ -9,6 +9,8 @@ static void account_for_runs(const struct profile *profile, struct device *devic
 {
     uint64_t nameless = 0, before_collection = 0, doubtful = 0;
     bool knows_first = device->launches.count && !profile->segment_ends.count;
+    /* The device logs all tasks or none, so for --hccl without --task-time the others are left out here. */
+    bool communication_alone = strcmp(meta_text(device->side->sample, "communicationAlone"), "on") == 0;
     size_t kept = 0;
     vec_each (task, &device->tasks) {
         bool may_be_two =
@@ -18,6 +20,8 @@ static void account_for_runs(const struct profile *profile, struct device *devic
         if (may_be_two || task->end < device->side->begin)
             continue;
         const struct work *work = task_work(profile, device, task);
+        if (communication_alone && !work->transfer && (work->is_listed || !work->is_op))
+            continue;
         bool is_stray_kernel = !task->is_known && task->context == NO_CONTEXT && task->device_type <= SQE_AIV;
         bool is_early = knows_first && task->start < device->launches.items[0].time;
         before_collection += is_stray_kernel && is_early;
@@ -43,7 +47,8 @@ static void account_for_launches(const struct profile *profile, struct device *d
 {
     uint64_t never_ran = 0, unpaired = device->unpaired;
     vec_each (launch, &device->launches)
-        never_ran += !launch->ran && expects_run(&profile->works.items[launch->work]);
+        never_ran += !launch->ran && launch->time > device->side->aged_until &&
+                     expects_run(&profile->works.items[launch->work]);
     /* If the log has the last launch of all, it is the tasks that did not end, not the log that lost them. */
     if (!device->gaps && device->launches.count && vec_last(&device->launches)->ran) {
         never_ran -= tally->left_queued;
@@ -64,9 +69,10 @@ static void account_for_launches(const struct profile *profile, struct device *d
 
 void account_for_join(const struct profile *profile, struct device *device, const struct join_tally *tally)
 {
+    trim_aged(device);
     account_for_runs(profile, device);
     account_for_launches(profile, device, tally);
-    if (records_flips(device)) {
+    if (records_flips(device) && !device->side->aged_until) {
         const char *effect = "none: the wraps were inferred from the task ids",
                    *cause = "lacks the flip record of a wrap";
         char *file = formatted("%s/data/ts_track.data.%d", device->side->name, device->id);
@@ -119,6 +125,8 @@ void account_for_host(const struct profile *profile, bool knows_names, struct fi
     uint64_t in_calls = 0, beyond_calls = 0, undescribed = 0;
     vec_each (device, &profile->devices)
         vec_each (launch, &device->launches) {
+            if (launch->time <= device->side->aged_until)
+                continue;
             const struct work *work = &profile->works.items[launch->work];
             in_calls += work->is_kernel && launch->call != NONE;
             beyond_calls += work->is_kernel && (launch->time < covered.start || launch->time > covered.end);

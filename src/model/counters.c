@@ -334,8 +334,9 @@ void attach_counters(const struct profile *profile, struct device *device, const
     (dialect->read_untimed ? attach_by_order : attach_by_time)(profile, device, tasks, &left);
     lose_records(side, &dialect->counters, &device->findings, count_uncounted(profile, device),
                  "lacks the counters of these kernels, whose other runs have them");
+    /* Ageing leaves the counters of some older tasks. What the log lacks of later ones, the join reports. */
     char *file = formatted("%s/data/%s.%d", side->name, dialect->counters.name, device->id);
-    add_loss(&device->findings, file, side_lacks_task_times(side) ? 0 : left.orphans,
+    add_loss(&device->findings, file, side_lacks_task_times(side) || side->aged_until ? 0 : left.orphans,
              "these counters are in no report",
              dialect->read_untimed
                  ? "has counters, without times, whose runs are missing or cannot be told apart"

@@ -150,6 +150,7 @@ struct join_tally {
     uint64_t duplicates, host_flips_lost, device_flips_lost;
     uint64_t left_queued; /* Operators behind their stream's last run. */
 };
+void trim_aged(struct device *device);
 void account_for_join(const struct profile *profile, struct device *device, const struct join_tally *tally);
 
 /* The same for the host, once all devices are joined. `knows_names`: the dictionaries lacked none. */

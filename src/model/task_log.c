@@ -105,7 +105,9 @@ static void pair_ends(struct device *device, const struct task_log *log)
         open.mask = open.mask * 2 + 1;
     open.buckets = memset(resize(NULL, open.mask + 1, sizeof *open.buckets), 0xFF,
                           (open.mask + 1) * sizeof *open.buckets);
-    size_t next = 0;
+    size_t next = 0, aged = 0;
+    /* Until a stream has a task from after the ageing, an end may have lost its start to that. */
+    bool *is_whole = device->side->aged_until ? zeroed(UINT16_MAX + 1, sizeof *is_whole) : NULL;
     vec_each (end, &log->ends) {
         for (; next < device->tasks.count && open.tasks[next].start <= end->time; next++) {
             struct task *task = &open.tasks[next];
@@ -114,14 +116,18 @@ static void pair_ends(struct device *device, const struct task_log *log)
             *first = next;
         }
         struct task *task = take_start(&open, end);
+        aged += !task && is_whole && !is_whole[end->stream];
         if (!task)
             continue;
+        if (is_whole && task->start > device->side->aged_until)
+            is_whole[end->stream] = true;
         task->end = end->time;
         task->spans_gap = gaps_before(gap_times, device->gaps, task->start) !=
                           gaps_before(gap_times, device->gaps, task->end);
     }
     free(open.buckets);
-    drop_unpaired(device, log->ends.count);
+    free(is_whole);
+    drop_unpaired(device, log->ends.count - aged);
 }
 
 void log_gap(struct task_log *log)

@@ -97,7 +97,8 @@ def test_each_process_of_a_run_is_exported_and_older_captures_are_not(build, tmp
 
 def test_any_output_path_gives_valid_metadata(build, tmp_path):
     output = tmp_path / 'new 目录/"quoted"\\\udcff'
-    process = msprof(build, "--simulate", f"--output={output}", build / "examples/transformer", "--steps=1")
+    output.mkdir(parents=True)
+    process = msprof(build, "--simulate", build / "examples/transformer", "--steps=1", cwd=output)
     assert process.returncode == 0, process.stderr
     settings = json.loads((captures(output)[0] / "host/sample.json").read_text(encoding="utf-8"))
     assert settings["result_dir"] == str(output).replace("\udcff", "?")

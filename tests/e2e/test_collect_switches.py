@@ -20,6 +20,7 @@ SOURCES = Path(__file__).resolve().parents[2] / "src"
 PLATFORMS = {"310": 0, "910": 1, "310p": 4, "a2": 5, "310b": 7, "950": 15}
 USUAL = 0xC0000000A4000847
 TASK_TIME, METRICS = 0x4000802, 0x20000004
+UNTIMED = USUAL & ~TASK_TIME & ~METRICS
 SCHEDULER, PERIPHERAL = 0, 1
 
 DRIVER = r"""
@@ -200,9 +201,9 @@ def test_defaults(tell, chip, channels, high):
         ("--task-time=l1", USUAL, "prof_level", "level1"),
         ("--task-time=l2", USUAL | 0x2000, "prof_level", "level2"),
         ("--task-time=l3", USUAL | 0xA000, "prof_level", "level3"),
-        ("--task-time=off", USUAL & ~TASK_TIME | 0x1000000, "taskTime", "off"),
-        ("--task-time=off --model-execution=off", USUAL & ~TASK_TIME, "stars_acsq_task", "off"),
-        ("--task-time=off --model-execution=off --hccl=on", USUAL & ~TASK_TIME | 0x20, "hcclTrace", "on"),
+        ("--task-time=off", UNTIMED | 0x1000000, "taskTime", "off"),
+        ("--task-time=off --model-execution=off", UNTIMED, "stars_acsq_task", "off"),
+        ("--task-time=off --model-execution=off --hccl=on", USUAL & ~METRICS | 0x20, "hcclTrace", "on"),
         ("--ai-core=off", USUAL & ~METRICS, "ai_core_profiling", "off"),
         ("--instr-profiling=on", USUAL | 0x800000, "instrProfiling", "on"),
         ("--sys-lp=off", USUAL, "sysLp", "off"),
@@ -231,8 +232,12 @@ def plain(period, *channels):
     ("chip", "flags", "changed"),
     [
         ("a2", "--ai-core=off", {53: None, 132: None}),
-        ("310", "--task-time=off", {44: (SCHEDULER, 20, words(20, 0, 0, 0, 0, 0, 1, 0, 1))}),
-        ("310b", "--task-time=off", {44: (SCHEDULER, 20, words(20, 0, 0, 0, 0, 0, 1, 0, 1)), 50: None}),
+        ("310", "--task-time=off --ai-core=on", {44: (SCHEDULER, 20, words(20, 0, 0, 0, 0, 0, 1, 0, 1))}),
+        (
+            "310b",
+            "--task-time=off --ai-core=on",
+            {44: (SCHEDULER, 20, words(20, 0, 0, 0, 0, 0, 1, 0, 1)), 50: None},
+        ),
         ("310p", "--task-time=l0", {143: None, 144: None}),
         ("950", "--task-time=l0", {147: None, 149: None}),
         ("910", "--aicpu=on", plain(10, 143, 144)),
