@@ -61,6 +61,7 @@ static void gather_runs(void *context, size_t index, unsigned worker)
             op->time = (struct interval){MIN(op->time.start, task->start), MAX(op->time.end, task->end)};
         if (op->what.group.title == NAME_NA && transfer->is_described)
             op->what.group = transfer->group;
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each key was added with its entry. */
         if (task->launch >= last_launches.items[at]) {
             last_launches.items[at] = task->launch;
             op->rank_size = transfer->rank_size;

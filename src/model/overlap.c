@@ -83,8 +83,11 @@ static void find_overlap(void *context, size_t index, unsigned worker)
 
     widen(&bounds, computing);
     widen(&bounds, communicating);
-    intervals quiet = {0};
-    subtract(&(intervals){&bounds, bounds.start < bounds.end, 1}, communicating, &quiet);
+    intervals whole = {0}, quiet = {0};
+    if (bounds.start < bounds.end)
+        vec_push(&whole, bounds);
+    subtract(&whole, communicating, &quiet);
+    vec_free(&whole);
     vec_reserve(&device->overlap[OVERLAP_FREE], computing->count + quiet.count);
     subtract(&quiet, computing, &device->overlap[OVERLAP_FREE]);
     vec_free(&quiet);

@@ -205,7 +205,9 @@ def test_times_are_right_to_a_tick_an_hour_into_the_run(export, prof, chip):
     capture = Capture(chip)
     capture.call("aclrtSynchronizeDevice", 3600 * 10**9)
     task = capture.kernel("MatMul")
-    result = export(capture.write(prof))
+    lanes = prof.parent / "lanes.json"  # The older timeline has the clock for each millisecond.
+    lanes.write_text('{"json_process": {"cann": true}}')
+    result = export(capture.write(prof), f"--reports={lanes}")
     (row,) = result.csv("op_summary")
     (launch,) = [event for event in result.lane("CANN") if event["name"] == "Node@launch"]
     assert abs(ns(row["Task Start Time(us)"]) - task.start) <= 21
