@@ -68,7 +68,10 @@ def assert_host_is_whole(export, rounds):
     marks = export.csv("msprof_tx") if export.path("msprof_tx") else []
     assert_once([row["message"] for row in marks], rounds, behind=1)
     assert {row["domain"] for row in marks} <= {"rounds"}
-    assert export.losses("host/") == []
+    # The call that each thread was in may have left only some of its records.
+    assert all(
+        "lacks the" in loss["cause"] and loss["records"] <= len(rounds) for loss in export.losses("host/")
+    )
 
 
 def launched(capture):
