@@ -18,6 +18,7 @@ static long tasks = 1000000;
 static long threads = 1;
 static long devices = 1;
 static long all_reduces;
+static long rate; /* Tasks a second; 0 for no limit. */
 static aclrtFuncHandle kernel;
 static HcclRootInfo root;
 
@@ -42,14 +43,32 @@ static void communicate(int32_t device, aclrtStream stream)
     CHECK(HcclCommDestroy(comm));
 }
 
+static double seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void keep_pace(double begin, long launched)
+{
+    enum { TASKS_AT_ONCE = 1000 };
+    if (rate && launched % TASKS_AT_ONCE == 0)
+        while ((seconds() - begin) * (double)rate < (double)(launched * threads))
+            nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
+}
+
 static void *work(void *argument)
 {
     const struct worker *worker = argument;
     aclrtStream stream = NULL;
     CHECK(aclrtSetDevice(worker->device));
     CHECK(aclrtCreateStream(&stream));
-    for (long i = 0; i < worker->tasks; i++)
+    double begin = seconds();
+    for (long i = 0; i < worker->tasks; i++) {
+        keep_pace(begin, i);
         CHECK(aclrtLaunchKernel(kernel, 1, NULL, 0, stream));
+    }
     if (all_reduces && worker->is_first)
         communicate(worker->device, stream);
     CHECK(aclrtSynchronizeStream(stream));
@@ -58,24 +77,23 @@ static void *work(void *argument)
     return NULL;
 }
 
-static double seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static void read_options(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"tasks", required_argument, NULL, 'n'},   {"threads", required_argument, NULL, 't'},
-        {"devices", required_argument, NULL, 'd'}, {"all-reduces", required_argument, NULL, 'a'},
-        {"help", no_argument, NULL, 'h'},          {0},
+        {"tasks", required_argument, NULL, 'n'},
+        {"threads", required_argument, NULL, 't'},
+        {"devices", required_argument, NULL, 'd'},
+        {"all-reduces", required_argument, NULL, 'a'},
+        {"rate", required_argument, NULL, 'r'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     int option = 0;
     while ((option = getopt_long(argc, argv, "", options, NULL)) != -1 && option != '?' && option != 'h') {
         if (option == 'n')
             tasks = number_option("--tasks", optarg, 0, INT_MAX);
+        else if (option == 'r')
+            rate = number_option("--rate", optarg, 1, INT_MAX);
         else if (option == 'a')
             all_reduces = number_option("--all-reduces", optarg, 0, INT_MAX);
         else if (option == 't')
@@ -84,7 +102,7 @@ static void read_options(int argc, char **argv)
             devices = number_option("--devices", optarg, 1, THREAD_LIMIT);
     }
     if (option != -1 || optind < argc) {
-        (void)fputs("usage: burst [--tasks N] [--threads N] [--devices N] [--all-reduces N]\n",
+        (void)fputs("usage: burst [--tasks N] [--rate N] [--threads N] [--devices N] [--all-reduces N]\n",
                     option == 'h' ? stdout : stderr);
         exit(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
     }
