@@ -1,8 +1,7 @@
 #include "collect/runtime.h"
 
-#include "format/profiler_abi.h"
-
 #include <dlfcn.h>
+#include <stddef.h>
 
 void *runtime_function(const char *name)
 {

@@ -59,8 +59,12 @@ static void disconnect(struct target *target)
 
 void targets_free(struct targets *targets)
 {
-    vec_each (target, &targets->list)
+    vec_each (target, &targets->list) {
+        char path[PATH_MAX];
         disconnect(target);
+        if (target->has_ended && target->is_ours && attach_path(path, target->pid))
+            attach_remove_if_stale(path);
+    }
     vec_free(&targets->list);
 }
 
@@ -198,6 +202,7 @@ void targets_add_descendants(struct targets *targets, pid_t ancestor)
 void target_lost(struct target *target)
 {
     printf("pid %d has ended%s\n", target->pid, target->is_started ? "; what it collected is kept" : "");
+    target->has_ended = true;
     disconnect(target);
 }
 

@@ -10,7 +10,7 @@ struct target {
     pid_t pid;
     int fd;                   /* -1 once it is gone, or if it refused. */
     bool is_ours, is_vendors; /* Its collector, once it has answered. */
-    bool is_started;
+    bool is_started, has_ended;
 };
 
 struct targets {

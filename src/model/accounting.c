@@ -129,7 +129,9 @@ void account_for_host(const struct profile *profile, bool knows_names, struct fi
                 continue;
             const struct work *work = &profile->works.items[launch->work];
             in_calls += work->is_kernel && launch->call != NONE;
-            beyond_calls += work->is_kernel && (launch->time < covered.start || launch->time > covered.end);
+            /* A graph that is older than the collection is reported with the times of its making. */
+            beyond_calls += work->is_kernel && launch->time >= profile->capture->host.begin &&
+                            (launch->time < covered.start || launch->time > covered.end);
             undescribed += work->lacks_details;
         }
     const struct side *host = &profile->capture->host;

@@ -16,15 +16,20 @@ static json_t *string_of(const char *text)
     return string;
 }
 
-/* Only our collector records the two other numbers of a device. */
+/* Only our collector records a device's other numbers. */
+static json_t *number_of(const struct side *side, const char *key)
+{
+    int64_t number = meta_integer(side_device_info(side), key, -1);
+    return number < 0 ? json_null() : json_integer(number);
+}
+
 static json_t *devices_of(const struct capture *capture)
 {
     json_t *devices = json_array();
     vec_each (side, &capture->devices)
-        json_array_append_new(devices,
-                              json_pack("{s:i,s:O?,s:O?}", "id", side->device, "logical",
-                                        json_object_get(side_device_info(side), "logical_id"), "physical",
-                                        json_object_get(side_device_info(side), "physical_id")));
+        json_array_append_new(devices, json_pack("{s:i,s:o,s:o}", "id", side->device, "logical",
+                                                 number_of(side, "logical_id"), "physical",
+                                                 number_of(side, "physical_id")));
     return devices;
 }
 

@@ -69,7 +69,7 @@ int attach_connect(const char *path, unsigned timeout_s)
     return reach(fd, path, false) ? fd : close_keeping_errno(fd);
 }
 
-static void remove_if_stale(const char *path)
+void attach_remove_if_stale(const char *path)
 {
     struct stat status;
     if (lstat(path, &status) != 0 || !S_ISSOCK(status.st_mode))
@@ -83,7 +83,7 @@ static void remove_if_stale(const char *path)
 
 int attach_listen(const char *path)
 {
-    remove_if_stale(path);
+    attach_remove_if_stale(path);
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (fd < 0)
         return -1;

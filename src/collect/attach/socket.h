@@ -52,6 +52,7 @@ bool attach_path(char path[PATH_MAX], pid_t pid);
 /* These give a descriptor, or -1 with errno set. Listening replaces a socket that a dead process left. */
 int attach_listen(const char *path);
 int attach_connect(const char *path, unsigned timeout_s);
+void attach_remove_if_stale(const char *path);
 
 void attach_set_timeout(int fd, unsigned seconds);
 /* The uid is -1 if the peer is unknown. */
