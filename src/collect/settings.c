@@ -11,8 +11,6 @@
 #include <sys/random.h>
 
 #define CUSTOM "Custom:"
-/* Stands for a space within a value in the environment. */
-#define INNER_SPACE '\x1F'
 
 static_assert(SWITCH_COUNT <= 64 && DEVICE_LIMIT <= 64, "each has a bit");
 

@@ -12,6 +12,8 @@
 #define RUN_VARIABLE "CAIRN_RUN"
 /* The switches that were given, as name=value, parted by spaces. */
 #define SWITCHES_VARIABLE "CAIRN_SWITCHES"
+/* Stands for a space within a value in the environment. */
+#define INNER_SPACE '\x1F'
 enum { RUN_TAG_LENGTH = 8, METRICS_NAME_SIZE = 96 };
 
 #define ALL_DEVICES UINT64_MAX

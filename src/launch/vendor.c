@@ -91,7 +91,10 @@ static void add_switches(words *command, const struct settings *settings)
     fclose(draft.out);
     for (struct text rest = text_of(draft.text); rest.size;) {
         struct text word = text_cut(&rest, ' ');
-        vec_push(command, formatted("--%.*s", (int)word.size, word.data));
+        char *flag = formatted("--%.*s", (int)word.size, word.data);
+        for (char *space = flag; (space = strchr(space, INNER_SPACE));)
+            *space = ' ';
+        vec_push(command, flag);
     }
     free(draft.text);
 }

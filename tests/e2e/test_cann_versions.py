@@ -99,6 +99,14 @@ def test_flags_and_arguments_are_passed_on(build, tmp_path, run):
     assert "aic_main_mem_read_bw(GB/s)" in Export(*captures(tmp_path / "dest")).csv("op_summary")[0]
 
 
+def test_values_reach_the_vendor_as_it_spells_them(build, tmp_path, run):
+    cann = MockCann(build, tmp_path / "cann", "8.0.0")
+    flags = ("--storage-limit=300MB", "--msproftx=on", "--mstx-domain-include=my model,b", "--duration=60")
+    assert run(cann, *flags, "--environment=K=a;b").returncode == 0
+    assert set(flags) < set(cann.seen("arguments"))
+    assert cann.seen("environment")["K"] == "a:b"
+
+
 def test_a_plain_application_keeps_the_form_that_old_releases_need(build, tmp_path, run):
     cann = MockCann(build, tmp_path / "cann", "7.0.0")
     flag = f"--application={build}/examples/transformer --steps 1"
