@@ -1,8 +1,10 @@
 /* ACL's start and end, and its calls that read files. */
 #include "acl/calls.h"
+#include "base/text.h"
 #include "runtime/rt.h"
 
 #include <acl/acl.h>
+#include <jansson.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,19 +39,39 @@ static char *read_text(const char *path)
     return text;
 }
 
+/* Only the "profiler" object has a meaning here. `*profiler` stays null without one. */
+static aclError read_config(const char *path, char **profiler)
+{
+    char *text = read_text(path);
+    if (!text)
+        return ACL_ERROR_INVALID_FILE;
+    struct text body = text_without_bom(text_of(text));
+    json_error_t error;
+    json_t *config = body.size ? json_loadb(body.data, body.size, 0, &error) : json_object();
+    free(text);
+    if (!config) {
+        fprintf(stderr, "aclInit: %s, line %d: %s\n", path, error.line, error.text);
+        return ACL_ERROR_PARSE_FILE;
+    }
+    *profiler = json_dumps(json_object_get(config, "profiler"), JSON_ENCODE_ANY);
+    json_decref(config);
+    return ACL_SUCCESS;
+}
+
 aclError aclInit(const char *config_path)
 {
-    if (config_path && *config_path) {
-        char *config = read_text(config_path);
-        if (!config)
-            return ACL_ERROR_INVALID_FILE;
-        free(config);
+    char *profiler = NULL;
+    aclError result = config_path && *config_path ? read_config(config_path, &profiler) : ACL_SUCCESS;
+    if (result == ACL_SUCCESS && atomic_exchange(&initialized, true))
+        result = ACL_ERROR_REPEAT_INITIALIZE;
+    if (result == ACL_SUCCESS) {
+        finalized = false;
+        initialized = MsprofInit(profiler ? INIT_ACL_JSON : INIT_NOTHING, profiler,
+                                 profiler ? (uint32_t)strlen(profiler) : 0) == PROFILER_OK;
+        result = initialized ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
     }
-    if (atomic_exchange(&initialized, true))
-        return ACL_ERROR_REPEAT_INITIALIZE;
-    finalized = false;
-    MsprofInit(INIT_NOTHING, NULL, 0);
-    return ACL_SUCCESS;
+    free(profiler);
+    return result;
 }
 
 aclError aclFinalize(void)

@@ -1,79 +1,64 @@
-/* libmsprofiler.so: the stamp calls, which belong to the collector. Unless one is loaded, they do nothing. */
+/* libmsprofiler.so: the stamp calls, which belong to the collector. */
 #include "format/mark_abi.h"
 
 #include <acl/acl_prof.h>
 
-#pragma weak ProfAclCreateStamp
-#pragma weak ProfAclDestroyStamp
-#pragma weak ProfAclSetStampTraceMessage
-#pragma weak ProfAclSetStampCategory
-#pragma weak ProfAclSetStampPayload
-#pragma weak ProfAclSetCategoryName
-#pragma weak ProfAclMark
-#pragma weak ProfAclMarkEx
-#pragma weak ProfAclPush
-#pragma weak ProfAclPop
-#pragma weak ProfAclRangeStart
-#pragma weak ProfAclRangeStop
-
 void *aclprofCreateStamp(void)
 {
-    static char unused;
-    return ProfAclCreateStamp ? ProfAclCreateStamp() : &unused;
+    return ProfAclCreateStamp();
 }
 
 void aclprofDestroyStamp(void *stamp)
 {
-    if (ProfAclDestroyStamp)
-        ProfAclDestroyStamp(stamp);
+    ProfAclDestroyStamp(stamp);
 }
 
 aclError aclprofSetStampTraceMessage(void *stamp, const char *message, uint32_t length)
 {
-    return ProfAclSetStampTraceMessage ? ProfAclSetStampTraceMessage(stamp, message, length) : ACL_SUCCESS;
+    return ProfAclSetStampTraceMessage(stamp, message, length);
 }
 
 aclError aclprofSetStampCategory(void *stamp, uint32_t category)
 {
-    return ProfAclSetStampCategory ? ProfAclSetStampCategory(stamp, category) : ACL_SUCCESS;
+    return ProfAclSetStampCategory(stamp, category);
 }
 
 aclError aclprofSetStampPayload(void *stamp, int32_t type, void *value)
 {
-    return ProfAclSetStampPayload ? ProfAclSetStampPayload(stamp, type, value) : ACL_SUCCESS;
+    return ProfAclSetStampPayload(stamp, type, value);
 }
 
 aclError aclprofSetCategoryName(uint32_t category, const char *name)
 {
-    return ProfAclSetCategoryName ? ProfAclSetCategoryName(category, name) : ACL_SUCCESS;
+    return ProfAclSetCategoryName(category, name);
 }
 
 aclError aclprofMark(void *stamp)
 {
-    return ProfAclMark ? ProfAclMark(stamp) : ACL_SUCCESS;
+    return ProfAclMark(stamp);
 }
 
 aclError aclprofMarkEx(const char *message, size_t length, aclrtStream stream)
 {
-    return ProfAclMarkEx ? ProfAclMarkEx(message, length, stream) : ACL_SUCCESS;
+    return ProfAclMarkEx(message, length, stream);
 }
 
 aclError aclprofPush(void *stamp)
 {
-    return ProfAclPush ? ProfAclPush(stamp) : ACL_SUCCESS;
+    return ProfAclPush(stamp);
 }
 
 aclError aclprofPop(void)
 {
-    return ProfAclPop ? ProfAclPop() : ACL_SUCCESS;
+    return ProfAclPop();
 }
 
 aclError aclprofRangeStart(void *stamp, uint32_t *range)
 {
-    return ProfAclRangeStart ? ProfAclRangeStart(stamp, range) : ACL_SUCCESS;
+    return ProfAclRangeStart(stamp, range);
 }
 
 aclError aclprofRangeStop(uint32_t range)
 {
-    return ProfAclRangeStop ? ProfAclRangeStop(range) : ACL_SUCCESS;
+    return ProfAclRangeStop(range);
 }

@@ -3,13 +3,16 @@
 #include "collect/dictionary.h"
 #include "collect/marks/marks.h"
 #include "collect/modules.h"
+#include "collect/remarks.h"
 #include "collect/session.h"
+#include "collect/ways.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static enum { STOPPED, AWAITING_DEVICE, COLLECTING, FAILED, STOPPING, EXITED } state;
+static pthread_once_t exit_is_watched = PTHREAD_ONCE_INIT;
 static struct settings awaiting;
 static struct session *session;
 static uint64_t open_devices, chosen_devices;
@@ -98,10 +101,12 @@ static bool begin_capture(struct refusal *refusal)
 {
     uint64_t devices = open_devices & chosen_devices;
     state = FAILED;
-    session = session_begin(awaiting, (uint32_t)__builtin_ctzll(devices), refusal);
+    session = session_begin(awaiting, devices ? (uint32_t)__builtin_ctzll(devices) : 0, refusal);
     if (!session)
         return false;
     state = COLLECTING;
+    remarks_note(session_ledger(session));
+    ways_list_capture(session_capture(session));
     for (; session && devices; devices &= devices - 1)
         session_open_device(session, (uint32_t)__builtin_ctzll(devices));
     return true;
@@ -120,8 +125,9 @@ bool collection_start(struct settings settings, uint64_t devices, struct refusal
                         state == EXITED ? "the process is ending" : "collection has started already");
         free(settings.output);
     }
-    if (started && open_devices & devices) {
-        marks_start(false, "", false, NULL); /* Forgets the marks from before this start. */
+    if (started && (open_devices & devices || !devices)) {
+        pthread_once(&exit_is_watched, watch_exit);
+        marks_forget();
         started = begin_capture(refusal);
         state = started ? state : STOPPED;
     }
@@ -139,10 +145,9 @@ bool collection_is_started(void)
 
 void collection_notice_device(uint32_t id, bool is_open)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     uint64_t bit = UINT64_C(1) << id;
     struct refusal refusal;
-    pthread_once(&once, watch_exit);
+    pthread_once(&exit_is_watched, watch_exit);
     collection_lock();
     open_devices = is_open ? open_devices | bit : open_devices & ~bit;
     if (session && chosen_devices & bit)

@@ -118,7 +118,7 @@ static bool fit_metrics(struct settings *settings, const struct chip *chip, stru
 
 static uint64_t switch_mask(const struct settings *settings)
 {
-    uint64_t mask = settings->has_application ? ALWAYS : 0;
+    uint64_t mask = settings->has_application ? ALWAYS | settings->further_bits : 0;
     for (enum switch_id id = ASCENDCL; id < SWITCH_COUNT; id++)
         if (switch_table[id].kind == TAKES_CHOICE)
             mask |= switch_table[id].bits[settings->values[id]];

@@ -3,6 +3,7 @@
 #include "collect/driver.h"
 #include "collect/files.h"
 #include "collect/host/calls.h"
+#include "collect/output.h"
 #include "format/agent_abi.h"
 
 #include <dlfcn.h>
@@ -10,7 +11,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define COLLECTOR "libcairn_collector.so"
@@ -134,21 +134,6 @@ static bool preload_collector(void)
     return prepend("LD_PRELOAD", both);
 }
 
-static bool make_directories(const char *directory)
-{
-    char path[PATH_MAX];
-    if (!format_path(path, "%s/", directory))
-        return false;
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        bool there = mkdir(path, CAPTURE_DIRECTORY_MODE) == 0 || errno == EEXIST;
-        *slash = '/';
-        if (!there)
-            return false;
-    }
-    return access(path, W_OK | X_OK) == 0;
-}
-
 /* ACL and torch_npu take this variable as the sign that msprof is in charge. */
 static bool announce(const struct launcher *launch)
 {
@@ -178,9 +163,10 @@ static bool hand_over(const struct settings *settings)
 
 bool launch_make_output(const char *output, char absolute[PATH_MAX])
 {
-    if (make_directories(output) && realpath(output, absolute))
+    struct refusal refusal;
+    if (output_make(output, absolute, &refusal))
         return true;
-    fprintf(stderr, "msprof: cannot write captures to %s: %m. Choose another place with --output.\n", output);
+    fprintf(stderr, "msprof: %s. Choose another place with --output.\n", refusal.text);
     return false;
 }
 

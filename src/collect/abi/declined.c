@@ -2,13 +2,13 @@
  * Each answers at once, and where the caller thereby misses something, says so one time on stderr.
  * On both of our platforms a function may ignore its arguments, and any integer or pointer is returned
  * in the same register. */
+#include "format/control_abi.h"
+
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 
-enum { ACL_PROFILER_ALREADY_RUNS = 100042, ACL_UNSUPPORTED = 200006 };
-
-static const char controlled[] = "msprof is already profiling this process";
+static const char controlled[] = "msprof's collector takes no commands from other tools";
 static const char no_marks[] = "msprof's collector does not take this kind of mark";
 static const char no_subscribers[] = "msprof's collector takes no subscribers";
 
@@ -28,31 +28,21 @@ static void explain(atomic_flag *explained, const char *function, const char *re
     }
 
 /* clang-format off */
-ANSWER(ProfAclInit, ACL_PROFILER_ALREADY_RUNS, controlled)
-ANSWER(ProfAclWarmup, ACL_PROFILER_ALREADY_RUNS, controlled)
-ANSWER(ProfAclStart, ACL_PROFILER_ALREADY_RUNS, controlled)
-ANSWER(ProfAclStop, ACL_PROFILER_ALREADY_RUNS, controlled)
-ANSWER(ProfAclFinalize, ACL_PROFILER_ALREADY_RUNS, controlled)
-ANSWER(ProfAclSetConfig, ACL_PROFILER_ALREADY_RUNS, controlled)
-ANSWER(ProfAclDrvGetDevNum, -1, controlled)
 ANSWER(MsprofStart, -1, controlled)
 ANSWER(MsprofStop, -1, controlled)
 ANSWER(MsprofSetConfig, -1, controlled)
 ANSWER(profSetProfCommand, -1, controlled)
-ANSWER(ProfAclGetCompatibleFeatures, ACL_UNSUPPORTED, NULL)
-ANSWER(ProfAclGetCompatibleFeaturesV2, ACL_UNSUPPORTED, NULL)
 
-ANSWER(ProfAclRangePushEx, ACL_UNSUPPORTED, no_marks)
-ANSWER(ProfAclRangePop, ACL_UNSUPPORTED, no_marks)
-ANSWER(profSetStepInfo, 0, no_marks)
+ANSWER(ProfAclRangePushEx, CONTROL_UNSUPPORTED, no_marks)
+ANSWER(ProfAclRangePop, CONTROL_UNSUPPORTED, no_marks)
 ANSWER(ProfRegisterMstxFunc, 0, NULL)
 ANSWER(ProfEnableMstxFunc, 0, no_marks)
 
-ANSWER(ProfAclSubscribe, ACL_PROFILER_ALREADY_RUNS, no_subscribers)
-ANSWER(ProfAclUnSubscribe, ACL_PROFILER_ALREADY_RUNS, no_subscribers)
-ANSWER(ProfOpSubscribe, ACL_PROFILER_ALREADY_RUNS, no_subscribers)
-ANSWER(ProfOpUnSubscribe, ACL_PROFILER_ALREADY_RUNS, no_subscribers)
-ANSWER(ProfAclGetOpVal, ACL_UNSUPPORTED, no_subscribers)
+ANSWER(ProfAclSubscribe, CONTROL_UNSUPPORTED, no_subscribers)
+ANSWER(ProfAclUnSubscribe, CONTROL_UNSUPPORTED, no_subscribers)
+ANSWER(ProfOpSubscribe, CONTROL_UNSUPPORTED, no_subscribers)
+ANSWER(ProfOpUnSubscribe, CONTROL_UNSUPPORTED, no_subscribers)
+ANSWER(ProfAclGetOpVal, CONTROL_UNSUPPORTED, no_subscribers)
 ANSWER(ProfAclGetId, 0, no_subscribers)
 ANSWER(ProfAclGetOpTime, 0, no_subscribers)
 ANSWER(ProfAclGetOpAttriVal, 0, no_subscribers)
@@ -67,7 +57,6 @@ ANSWER(profRegDeviceStateCallback, -1, no_subscribers)
 /* These serve switches and subscriptions that are off. */
 ANSWER(MsprofCheckOpSwitch, 0, NULL)
 ANSWER(AdprofCheckFeatureIsOn, 0, NULL)
-ANSWER(ProfAclRegisterDeviceCallback, 0, NULL)
 ANSWER(MsprofSetDeviceIdByGeModelIdx, 0, NULL)
 ANSWER(MsprofUnsetDeviceIdByGeModelIdx, 0, NULL)
 ANSWER(profGetDeviceIdByGeModelIdx, -1, NULL)

@@ -63,14 +63,13 @@ uint32_t mark_thread(void)
     return this_thread.id;
 }
 
-static bool put_point(const struct mark_event *event, void *stream)
+bool mark_put_point(uint64_t id, uint16_t tag, void *stream)
 {
     typedef int32_t trace_function(uint64_t index, uint64_t model, uint16_t tag, void *stream);
     static trace_function *_Atomic trace;
     if (!trace)
         trace = runtime_function("rtProfilerTraceEx");
-    uint16_t tag = event->phase == PHASE_WHOLE ? POINT_MARK : POINT_RANGE;
-    return trace && trace(event->id, UINT32_MAX, tag, stream) == 0;
+    return trace && trace(id, UINT32_MAX, tag, stream) == 0;
 }
 
 static inline void fill(unsigned char *room, const struct mark_event *event, const char *text, size_t length)
@@ -111,7 +110,7 @@ bool mark_put(struct mark_event *event, const char *text, size_t length, void *s
     if (!pool || !marks_wanted())
         return true;
     /* The runtime reports into this thread's ring, so it goes first. */
-    event->on_stream = stream && put_point(event, stream);
+    event->on_stream = stream && mark_put_point(event->id, event->phase == PHASE_WHOLE ? POINT_MARK : POINT_RANGE, stream);
     unsigned char *room = ring_claim(pool, RECORD_MARK, true, (uint32_t)(sizeof *event + length));
     if (!room)
         return false;
@@ -136,6 +135,13 @@ void marks_start(bool wanted, const char *list, bool only_those, struct ledger *
                     "more than 1 MiB of marks came before a device was opened", early.dropped);
     early.used = early.dropped = 0;
     state = wanted ? WANTED : UNWANTED;
+    pthread_mutex_unlock(&early.lock);
+}
+
+void marks_forget(void)
+{
+    pthread_mutex_lock(&early.lock);
+    early.used = early.dropped = 0;
     pthread_mutex_unlock(&early.lock);
 }
 

@@ -28,6 +28,8 @@ enum { MARK_TEXT_LIMIT = 65000 };
 /* Until a capture starts, marks are kept for it. The list is as for mark_domains_choose(). */
 void marks_start(bool wanted, const char *list, bool only_those, struct ledger *ledger);
 void marks_stop(void);
+/* Drops the marks that were kept for the next capture. */
+void marks_forget(void);
 
 /* False while a capture is made without marks. */
 bool marks_wanted(void);
@@ -39,3 +41,6 @@ uint32_t mark_thread(void);
 /* Fills in the thread and the time. With a stream, the device records when it gets there too.
  * False if the mark, or its point on the stream, is lost. */
 bool mark_put(struct mark_event *event, const char *text, size_t length, void *stream);
+
+/* Has the runtime queue a point, outside any model, which comes back in ts_track. */
+bool mark_put_point(uint64_t id, uint16_t tag, void *stream);

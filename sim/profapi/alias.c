@@ -1,0 +1,2 @@
+/* libprofapi.so has no code: the collector, on which it depends, answers for it. */
+typedef int nothing;

@@ -1,0 +1,54 @@
+#include "collect/output.h"
+
+#include "collect/files.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+bool output_check(const char *path, struct refusal *refusal)
+{
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++) {
+        if (*at < ' ' || *at == 0x7F)
+            return settings_refuse(refusal, "the output path has the control character 0x%02X", *at);
+        if (strchr("\"'\\%><|&$;`", *at))
+            return settings_refuse(refusal, "the output path %s has the character %c, which is not allowed",
+                                   path, *at);
+    }
+    return true;
+}
+
+static bool make_directories(const char *directory)
+{
+    char path[PATH_MAX];
+    if (!format_path(path, "%s/", directory))
+        return false;
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        bool there = mkdir(path, CAPTURE_DIRECTORY_MODE) == 0 || errno == EEXIST;
+        *slash = '/';
+        if (!there)
+            return false;
+    }
+    return access(path, W_OK | X_OK) == 0;
+}
+
+bool output_make(const char *path, char made[PATH_MAX], struct refusal *refusal)
+{
+    return (make_directories(path) && realpath(path, made)) ||
+           settings_refuse(refusal, "cannot write captures to %s: %m", path);
+}
+
+bool output_is_interpreter(const char *name)
+{
+    static const char *const interpreters[] = {"python", "pypy", "bash", "sh",  "dash",
+                                               "zsh",    "perl", "java", "node"};
+    for (size_t i = 0; i < sizeof interpreters / sizeof *interpreters; i++) {
+        size_t length = strlen(interpreters[i]);
+        if (strncmp(name, interpreters[i], length) == 0 &&
+            !name[length + strspn(name + length, "0123456789.")])
+            return true;
+    }
+    return false;
+}
