@@ -143,6 +143,7 @@ static struct launcher_key launcher_key(const char *key)
 struct launcher_reading {
     struct options *options;
     bool shrinks_blocks;
+    char vector_metrics[METRICS_NAME_SIZE]; /* As the user gave them; the cube's may be a variant. */
 };
 
 /* The launcher writes every key, whatever the chip, and has checked the user's own. */
@@ -156,6 +157,8 @@ static bool read_launcher_key(const struct json_member *member, void *context, s
         snprintf(options->output, sizeof options->output, "%s", value);
     if (strcmp(member->key, "msprofBinPid") == 0)
         snprintf(options->launcher, sizeof options->launcher, "%lu", strtoul(value, NULL, 10) & INT32_MAX);
+    if (strcmp(member->key, "aiv_metrics") == 0)
+        snprintf(reading->vector_metrics, METRICS_NAME_SIZE, "%.*s", METRICS_NAME_SIZE - 1, value);
     reading->shrinks_blocks |= strcmp(member->key, "taskBlockShink") == 0 && strcmp(value, "on") == 0;
 
     struct launcher_key meaning = launcher_key(member->key);
@@ -183,7 +186,8 @@ bool options_from_launcher(struct options *options, const char *text, size_t siz
 {
     struct launcher_reading reading = {.options = options};
     begin(options, true);
-    if (!json_each_member(text, size, read_launcher_key, &reading, refusal))
+    if (!json_each_member(text, size, read_launcher_key, &reading, refusal) ||
+        (*reading.vector_metrics && !settings_set(&options->settings, AIC_METRICS, reading.vector_metrics, refusal)))
         return false;
     uint32_t *blocks = &options->settings.values[TASK_BLOCK];
     if (*blocks && !reading.shrinks_blocks)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("reports")
+pytest.register_assert_rewrite("own_program", "reports")
+from own_program import Program  # noqa: E402
 from reports import Export  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -91,3 +92,9 @@ def assert_same_export(shared):
         assert result.returncode == 0, result.stdout + result.stderr
 
     return compare
+
+
+@pytest.fixture
+def app(build, sanitized, export, tmp_path):
+    """A program to compile against the simulator."""
+    return Program(build, sanitized, export, tmp_path)
