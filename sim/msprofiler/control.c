@@ -129,5 +129,6 @@ aclError aclprofGetStepTimestamp(aclprofStepInfo *step, aclprofStepTag tag, aclr
     if (!step || tag > ACL_STEP_END || step->is_stamped[tag])
         return ACL_ERROR_INVALID_PARAM;
     step->is_stamped[tag] = true;
-    return profSetStepInfo(step->index, (uint16_t)tag, stream) == PROFILER_OK ? ACL_SUCCESS : ACL_ERROR_GE_FAILURE;
+    return profSetStepInfo(step->index, (uint16_t)tag, stream) == PROFILER_OK ? ACL_SUCCESS
+                                                                              : ACL_ERROR_GE_FAILURE;
 }

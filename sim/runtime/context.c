@@ -129,6 +129,8 @@ int32_t rtSetDevice(int32_t device_id)
     pthread_mutex_lock(&opening);
     if (!device->primary)
         device->primary = add_context(id);
+    else /* The real runtime repeats the notice, which is all that a forked child gives. */
+        MsprofNotifySetDevice(0, id, true);
     if (device->primary)
         device->primary_users++;
     int32_t result = make_current(device->primary);

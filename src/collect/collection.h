@@ -8,7 +8,8 @@
 #include <limits.h>
 
 /* Collects from those of `devices` (a bit for each, or ALL_DEVICES) that are open or open later. The capture
- * is made when the first of them is open, or at once for no devices. Takes over `settings`, also when it refuses. */
+ * is made when the first of them is open, or at once for no devices. Takes over `settings`, also when it
+ * refuses. */
 bool collection_start(struct settings settings, uint64_t devices, struct refusal *refusal);
 
 /* Completes the capture. Unless null, `capture` gets its path, which is empty if no device was opened.

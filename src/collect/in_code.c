@@ -15,17 +15,27 @@
 
 /* By aclprofConfigType. */
 static const char *const config_keys[CONFIG_TYPES] = {
-    [1] = "storage_limit",        [3] = "sys_hardware_mem_freq", [4] = "llc_profiling",
-    [5] = "sys_io_sampling_freq", [6] = "sys_interconnection_freq", [7] = "dvpp_freq",
-    [8] = "host_sys",             [9] = "host_sys_usage",        [10] = "host_sys_usage_freq",
-    [11] = "sys_lp_freq",         [12] = "sys_mem_serviceflow",  [13] = "sys_cpu_freq",
-    [14] = "optype",              [CONFIG_NTS_METRICS] = "nts_metrics",
+    [1] = "storage_limit",
+    [3] = "sys_hardware_mem_freq",
+    [4] = "llc_profiling",
+    [5] = "sys_io_sampling_freq",
+    [6] = "sys_interconnection_freq",
+    [7] = "dvpp_freq",
+    [8] = "host_sys",
+    [9] = "host_sys_usage",
+    [10] = "host_sys_usage_freq",
+    [11] = "sys_lp_freq",
+    [12] = "sys_mem_serviceflow",
+    [13] = "sys_cpu_freq",
+    [14] = "optype",
+    [CONFIG_NTS_METRICS] = "nts_metrics",
 };
 
 /* By aclprofAicoreMetrics. */
 static const char *const groups[] = {
-    "ArithmeticUtilization", "PipeUtilization", "Memory", "MemoryL0", "ResourceConflictRatio", "MemoryUB",
-    "L2Cache", "PipelineExecuteUtilization", "MemoryAccess",
+    "ArithmeticUtilization", "PipeUtilization", "Memory",  "MemoryL0",
+    "ResourceConflictRatio", "MemoryUB",        "L2Cache", "PipelineExecuteUtilization",
+    "MemoryAccess",
 };
 
 static bool fits(struct settings settings, struct refusal *refusal)
@@ -52,7 +62,8 @@ int32_t in_code_check(const struct control_config *config, struct refusal *refus
     settings_refuse(refusal, "give a config from aclprofCreateConfig");
     if (!config || !config->switches || config->device_count > DEVICE_LIMIT + 1)
         return CONTROL_BAD_ARGUMENT;
-    settings_refuse(refusal, "the bits 0x%" PRIx64 " are no ACL_PROF_ data type", config->switches & ~KNOWN_BITS);
+    settings_refuse(refusal, "the bits 0x%" PRIx64 " are no ACL_PROF_ data type",
+                    config->switches & ~KNOWN_BITS);
     return config->switches & ~KNOWN_BITS ? CONTROL_UNKNOWN_BITS : 0;
 }
 
@@ -98,9 +109,9 @@ uint64_t in_code_devices(const struct control_config *config)
 
 struct control_config in_code_usual(uint64_t devices)
 {
-    struct control_config config = {
-        .metrics = NO_METRICS,
-        .switches = SWITCH_ACL_API | SWITCH_TASK_TIME | SWITCH_TASK_L1 | SWITCH_CUBE_METRICS | SWITCH_AICPU_MODEL};
+    struct control_config config = {.metrics = NO_METRICS,
+                                    .switches = SWITCH_ACL_API | SWITCH_TASK_TIME | SWITCH_TASK_L1 |
+                                                SWITCH_CUBE_METRICS | SWITCH_AICPU_MODEL};
     const struct chip *chip = driver_chip(0);
     for (uint32_t i = 0; chip && i < sizeof groups / sizeof *groups; i++)
         if (strcmp(groups[i], chip->default_group) == 0)

@@ -12,7 +12,8 @@ bool in_code_set(struct settings *settings, uint32_t type, const char *value, st
 
 /* These return 0 or an enum control_result. */
 int32_t in_code_check(const struct control_config *config, struct refusal *refusal);
-int32_t in_code_apply(struct settings *settings, const struct control_config *config, struct refusal *refusal);
+int32_t in_code_apply(struct settings *settings, const struct control_config *config,
+                      struct refusal *refusal);
 
 /* A bit for each, without the host. */
 uint64_t in_code_devices(const struct control_config *config);

@@ -34,7 +34,8 @@ static uint32_t take_unit(struct text *rest)
     return strspn(digits, "0123456789abcdefABCDEF") == 4 ? (uint32_t)strtoul(digits, NULL, 16) : 0;
 }
 
-/* What follows \u, as UTF-8. Python's json.dumps() writes Chinese paths this way. Returns the length, or 0. */
+/* What follows \u, as UTF-8. Python's json.dumps() writes Chinese paths this way. Returns the length, or 0.
+ */
 static size_t take_code_point(struct text *rest, char out[4])
 {
     uint32_t code = take_unit(rest);

@@ -35,8 +35,10 @@ bool options_set(struct settings *settings, const char *key, const char *value, 
     }
     enum switch_id id = strcmp(key, "task_trace") == 0 ? TASK_TIME : switch_named(key);
     if (!id)
-        return settings_refuse(refusal, "\"%s\" is no option. The options are msprof's switches with _ for -, "
-                                        "such as task_time; see msprof --help", key);
+        return settings_refuse(refusal,
+                               "\"%s\" is no option. The options are msprof's switches with _ for -, "
+                               "such as task_time; see msprof --help",
+                               key);
     const struct switch_row *row = &switch_table[id];
     if (id == AIC_METRICS) /* Empty stands for the chip's usual group. */
         return settings_set(settings, AI_CORE, "on", refusal) &&
@@ -187,7 +189,8 @@ bool options_from_launcher(struct options *options, const char *text, size_t siz
     struct launcher_reading reading = {.options = options};
     begin(options, true);
     if (!json_each_member(text, size, read_launcher_key, &reading, refusal) ||
-        (*reading.vector_metrics && !settings_set(&options->settings, AIC_METRICS, reading.vector_metrics, refusal)))
+        (*reading.vector_metrics &&
+         !settings_set(&options->settings, AIC_METRICS, reading.vector_metrics, refusal)))
         return false;
     uint32_t *blocks = &options->settings.values[TASK_BLOCK];
     if (*blocks && !reading.shrinks_blocks)

@@ -27,8 +27,9 @@ static int is_torch_npu(struct dl_phdr_info *library, size_t size, void *context
 void remarks_note(struct ledger *ledger)
 {
     if (order == DEVICE_FIRST)
-        ledger_note(ledger, "the program called aclrtSetDevice before aclInit. Cairn's collector starts the AI "
-                            "Core metrics in either order; CANN's may give none, so call aclInit first");
+        ledger_note(ledger,
+                    "the program called aclrtSetDevice before aclInit. Cairn's collector starts the AI "
+                    "Core metrics in either order; CANN's may give none, so call aclInit first");
     const char *in_charge = ways_in_charge();
     if (in_charge && dl_iterate_phdr(is_torch_npu, NULL))
         ledger_note(ledger,

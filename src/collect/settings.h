@@ -29,7 +29,7 @@ struct settings {
     char domains[256];               /* --mstx-domain-include or --mstx-domain-exclude. */
     uint64_t devices;                /* --sys-devices, a bit for each. */
     uint64_t further_bits; /* Asked of the modules by aclprofStart; they need no channel and have no flag. */
-    uint64_t switches;               /* The SWITCH_ bits that follow, from settings_fit(). */
+    uint64_t switches;     /* The SWITCH_ bits that follow, from settings_fit(). */
 };
 
 /* Why settings cannot be used, as a sentence for the user. */

@@ -45,7 +45,8 @@ const char *ways_in_charge(void)
     return is_profiling_mode() ? "PROFILING_MODE" : NULL;
 }
 
-/* As the vendor's: below ASCEND_WORK_PATH, or beside the program. An interpreter's directory is not the user's. */
+/* As the vendor's: below ASCEND_WORK_PATH, or beside the program. An interpreter's directory is not the
+ * user's. */
 static bool use_usual_output(struct refusal *refusal)
 {
     char path[PATH_MAX];
@@ -100,8 +101,9 @@ bool ways_offer(uint32_t source, const void *data, size_t size)
     if (!data || (!is_json && size != sizeof *engine))
         return false;
     const char *name = is_json ? "acl.json" : OPTIONS_VARIABLE;
-    bool is_sound = is_json ? read_options(name, options_from_acl_json, data, size)
-                            : read_options(name, options_from_graph_engine, engine->options, sizeof engine->options);
+    bool is_sound =
+        is_json ? read_options(name, options_from_acl_json, data, size)
+                : read_options(name, options_from_graph_engine, engine->options, sizeof engine->options);
     asker = asked.is_on ? name : asker;
     return is_sound;
 }

@@ -1,5 +1,5 @@
-/* Who has asked for this process to be profiled as a whole. In order: msprof, the vendor's msprof, settings that
- * came with MsprofInit, and PROFILING_MODE. Hold collection_lock(). */
+/* Who has asked for this process to be profiled as a whole. In order: msprof, the vendor's msprof, settings
+ * that came with MsprofInit, and PROFILING_MODE. Hold collection_lock(). */
 #pragma once
 
 #include "collect/settings.h"

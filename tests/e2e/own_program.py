@@ -55,7 +55,13 @@ class Program:
         self.binary.parent.mkdir(exist_ok=True)
         source = self.binary.with_suffix(".c")
         source.write_text(f"{PRELUDE} int main(int argc, char **argv) {{ {body} }}", encoding="utf-8")
-        flags = [f"-I{self.build}/sim/include", f"-L{self.build}/sim/lib64", "-lascendcl", "-lmsprofiler", "-ldl"]
+        flags = [
+            f"-I{self.build}/sim/include",
+            f"-L{self.build}/sim/lib64",
+            "-lascendcl",
+            "-lmsprofiler",
+            "-ldl",
+        ]
         flags += ["-fsanitize=address,undefined"] * self.sanitized
         subprocess.run([os.environ.get("CC", "cc"), source, "-o", self.binary, *flags], check=True)
         return self
@@ -64,14 +70,22 @@ class Program:
         env = os.environ | {"LD_LIBRARY_PATH": f"{self.build}/sim/lib64"} | env
         env["ASAN_OPTIONS"] += ":detect_leaks=0"  # The bodies keep their configs.
         process = subprocess.run(
-            [self.binary], env=env, cwd=self.directory, capture_output=True, text=True, timeout=60, check=False
+            [self.binary],
+            env=env,
+            cwd=self.directory,
+            capture_output=True,
+            text=True,
+            timeout=60,
+            check=False,
         )
         assert process.returncode == 0, process.stdout + process.stderr
         return process
 
     def run_under_msprof(self, *flags, **env):
         env["ASAN_OPTIONS"] = os.environ["ASAN_OPTIONS"] + ":detect_leaks=0"
-        process = msprof(self.build, "--simulate", "--output=prof", *flags, self.binary, cwd=self.directory, env=env)
+        process = msprof(
+            self.build, "--simulate", "--output=prof", *flags, self.binary, cwd=self.directory, env=env
+        )
         assert process.returncode == 0, process.stdout + process.stderr
         return process
 

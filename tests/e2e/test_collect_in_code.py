@@ -15,7 +15,8 @@ def around(config, body='run("k");', before=""):
 
 
 def test_each_start_gives_a_capture_of_what_ran_until_its_stop(app):
-    process = app.compile(f"""{OPEN} aclprofConfig *c = on(0, ACL_AICORE_PIPE_UTILIZATION, USUAL | ACL_PROF_MSPROFTX);
+    process = app.compile(f"""{OPEN}
+        aclprofConfig *c = on(0, ACL_AICORE_PIPE_UTILIZATION, USUAL | ACL_PROF_MSPROFTX);
         run("before"); OK(aclprofWarmup(c)); run("warming"); mark("early"); OK(chdir("/"));
         OK(aclprofStart(c)); run("first"); mark("one"); OK(aclprofStop(c)); run("between"); mark("between");
         OK(aclprofStart(c)); run("second"); mark("two"); OK(aclprofStop(c)); run("after");
@@ -40,7 +41,12 @@ def test_the_vendors_parser_reads_such_a_capture(app, vendor_export, assert_same
     ("config", "column", "level", "calls"),
     [
         ("on(0, ACL_AICORE_ARITHMETIC_UTILIZATION, USUAL)", "aiv_vec_fp32_ratio", "level1", {"acl"}),
-        ("on(0, ACL_AICORE_MEMORY_UB, USUAL | ACL_PROF_RUNTIME_API)", "aiv_ub_read", "level1", {"acl", "runtime"}),
+        (
+            "on(0, ACL_AICORE_MEMORY_UB, USUAL | ACL_PROF_RUNTIME_API)",
+            "aiv_ub_read",
+            "level1",
+            {"acl", "runtime"},
+        ),
         ("on(0, ACL_AICORE_NONE, USUAL | ACL_PROF_OP_ATTR)", None, "level1", {"acl"}),
         ("on(0, ACL_AICORE_PIPE_UTILIZATION, ACL_PROF_TASK_TIME_L0)", None, "level0", set()),
         ("on(0, ACL_AICORE_NONE, ACL_PROF_TASK_TIME_L2)", None, "level2", set()),
@@ -59,14 +65,18 @@ def test_the_config_decides_what_the_reports_hold(app, config, column, level, ca
 
 def test_set_config_turns_samplers_on_and_moves_the_output(app):
     before = """OK(aclprofSetConfig(ACL_PROF_SYS_HARDWARE_MEM_FREQ, TEXT("100")));
-        OK(aclprofSetConfig(ACL_PROF_HOST_SYS, TEXT("cpu"))); OK(aclprofSetConfig(ACL_PROF_HOST_SYS, TEXT("mem")));
-        OK(aclprofSetConfig(ACL_PROF_STORAGE_LIMIT, TEXT("200MB"))); OK(aclprofSetConfig(ACL_PROF_PATH, TEXT("b")));"""
+        OK(aclprofSetConfig(ACL_PROF_HOST_SYS, TEXT("cpu")));
+        OK(aclprofSetConfig(ACL_PROF_HOST_SYS, TEXT("mem")));
+        OK(aclprofSetConfig(ACL_PROF_STORAGE_LIMIT, TEXT("200MB")));
+        OK(aclprofSetConfig(ACL_PROF_PATH, TEXT("b")));"""
     app.compile(around("NULL", 'run("k"); usleep(150000);', before)).run()
     (export,) = app.exports("b")
     assert all(export.csv(report) for report in ("hbm", "npu_mem", "host_cpu_usage", "host_mem_usage"))
 
 
-@pytest.mark.parametrize(("before", "devices"), [("", ["2"]), ("OK(aclprofRegisterDeviceCallback());", ["0", "2"])])
+@pytest.mark.parametrize(
+    ("before", "devices"), [("", ["2"]), ("OK(aclprofRegisterDeviceCallback());", ["0", "2"])]
+)
 def test_the_configs_devices_are_profiled_even_if_they_open_later(app, before, devices):
     body = 'run("zero"); OK(aclrtSetDevice(2)); run("two");'
     app.compile(around("on(2, ACL_AICORE_NONE, USUAL)", body, before)).run()
@@ -97,25 +107,32 @@ def test_wrong_calls_get_the_vendors_results_and_a_reason(app):
     process = app.compile("""OK(aclInit(NULL)); OK(aclrtSetDevice(0));
         aclprofConfig *c = on(0, 1, USUAL), *other = on(0, 1, ACL_PROF_ACL_API);
         uint32_t twice[] = {1, 1};
-        OK(on(8, 1, USUAL) || aclprofCreateConfig(twice, 2, 1, NULL, 1) || aclprofCreateConfig(NULL, 0, 1, NULL, 1));
-        OK(aclprofStop(c)); OK(aclprofFinalize()); IS(aclprofWarmup(c), 100043); IS(aclprofWarmup(NULL), 100000);
-        IS(aclprofInit(NULL, 1), 100000); IS(aclprofInit("prof", 3), 100000); IS(aclprofDestroyConfig(NULL), 100000);
+        OK(on(8, 1, USUAL) || aclprofCreateConfig(twice, 2, 1, NULL, 1));
+        OK(aclprofCreateConfig(NULL, 0, 1, NULL, 1));
+        OK(aclprofStop(c));
+        OK(aclprofFinalize()); IS(aclprofWarmup(c), 100043); IS(aclprofWarmup(NULL), 100000);
+        IS(aclprofInit(NULL, 1), 100000);
+        IS(aclprofInit("prof", 3), 100000); IS(aclprofDestroyConfig(NULL), 100000);
         IS(aclprofInit(TEXT("a;b")), 100003); IS(aclprofInit(TEXT("bin/app/prof")), 100003);
         OK(aclprofInit(TEXT("prof"))); IS(aclprofInit(TEXT("prof")), 100002);
         IS(aclprofSetConfig(0, TEXT("1")), 100000); IS(aclprofSetConfig(ACL_PROF_DVPP_FREQ, "10", 1), 100000);
-        IS(aclprofSetConfig(ACL_PROF_DVPP_FREQ, TEXT("101")), 100010); IS(aclprofSetConfig(2, TEXT("1")), 100010);
+        IS(aclprofSetConfig(ACL_PROF_DVPP_FREQ, TEXT("101")), 100010);
+        IS(aclprofSetConfig(2, TEXT("1")), 100010);
         IS(aclprofSetConfig(ACL_PROF_LOW_POWER_FREQ, TEXT("10")), 100010);
         IS(aclprofStart(on(0, 1, 0x100000)), 200007); IS(aclprofStart(on(0, 99, USUAL)), 100000);
         IS(aclprofStart(on(0, ACL_AICORE_PIPE_EXECUTE_UTILIZATION, USUAL)), 100000);
         OK(aclprofWarmup(c)); IS(aclprofWarmup(c), 148047);
-        OK(aclprofStart(c)); OK(aclprofStart(c)); IS(aclprofStart(other), 100010); IS(aclprofStop(other), 100010);
+        OK(aclprofStart(c));
+        OK(aclprofStart(c)); IS(aclprofStart(other), 100010); IS(aclprofStop(other), 100010);
         run("k"); OK(aclprofStop(c)); OK(aclprofStop(c)); OK(aclprofFinalize());""").run()
     assert "1 to 100" in process.stderr
     assert "the choices are ArithmeticUtilization" in process.stderr
     assert app.kernels() == [["k"]]
 
 
-@pytest.mark.parametrize(("chip", "names"), [("a2", "ATTR AICORE_SHAPE MemoryAccess"), ("310b", "ATTR AICORE_SHAPE")])
+@pytest.mark.parametrize(
+    ("chip", "names"), [("a2", "ATTR AICORE_SHAPE MemoryAccess"), ("310b", "ATTR AICORE_SHAPE")]
+)
 def test_features_have_the_layout_that_torch_npu_reads(app, chip, names):
     process = app.compile("""size_t count; void *list = NULL;
         OK(aclprofGetSupportedFeatures(&count, &list)); IS(count, 2);

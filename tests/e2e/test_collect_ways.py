@@ -28,7 +28,9 @@ def test_without_a_request_nothing_is_captured(app, tmp_path):
 
 
 def test_acl_json_sets_the_switches(app):
-    write_json(app, aic_metrics="MemoryUB", sys_hardware_mem_freq=100, ascendcl="off", instr_profiling_freq=500)
+    write_json(
+        app, aic_metrics="MemoryUB", sys_hardware_mem_freq=100, ascendcl="off", instr_profiling_freq=500
+    )
     assert app.compile(WITH_JSON).run().stderr == ""
     (export,) = app.exports()
     assert "aiv_ub_read_bw_vector(GB/s)" in export.csv("op_summary")[0]
@@ -84,7 +86,9 @@ def test_any_path_survives_json_and_cut_json_never_stops_the_program(app, tmp_pa
     seeded = random.Random(4)
     for round_ in range(6):
         name = str(round_) + "".join(seeded.choices("a é性能😀{}:,", k=8))
-        text = json.dumps({"output": name, "dvpp_freq": 5}, ensure_ascii=round_ % 3 > 0, indent=round_ or None)
+        text = json.dumps(
+            {"output": name, "dvpp_freq": 5}, ensure_ascii=round_ % 3 > 0, indent=round_ or None
+        )
         cut = app.run(PROFILING_MODE="true", PROFILING_OPTIONS=text[: seeded.randrange(1, len(text))])
         assert cut.stderr.count("PROFILING_OPTIONS: ") == 1
         app.run(PROFILING_MODE="true", PROFILING_OPTIONS=text)
@@ -93,7 +97,9 @@ def test_any_path_survives_json_and_cut_json_never_stops_the_program(app, tmp_pa
 
 def test_the_application_runs_when_the_collector_cannot_start(app):
     app.compile(PLAIN)
-    assert "runs unprofiled: --l2 is not available" in app.run(CAIRN_SIM_CHIP="310", **options(l2="on")).stderr
+    assert (
+        "runs unprofiled: --l2 is not available" in app.run(CAIRN_SIM_CHIP="310", **options(l2="on")).stderr
+    )
     assert app.kernels() == []
 
 
@@ -129,7 +135,12 @@ def test_the_vendors_launcher_sets_the_switches_and_is_told_of_the_capture(app, 
 
 def test_the_settings_of_real_captures_are_understood(app, shared, tmp_path):
     app.compile(PLAIN)
-    for name, chip in ("a2-small", "a2"), ("a2-level1-2025", "a2"), ("a2-contexts", "a2"), ("310b-level1", "310b"):
+    for name, chip in (
+        ("a2-small", "a2"),
+        ("a2-level1-2025", "a2"),
+        ("a2-contexts", "a2"),
+        ("310b-level1", "310b"),
+    ):
         real = json.loads(next((shared / "captures" / name).rglob("device_*/sample.json")).read_text())
         config = json.dumps(real | {"result_dir": name})
         assert app.run(PROFILER_SAMPLECONFIG=config, CAIRN_SIM_CHIP=chip).stderr == ""
@@ -179,4 +190,7 @@ def test_metrics_come_in_either_order_and_the_wrong_one_is_reported(app, way, de
 def test_under_torch_npu_msprof_says_what_it_cannot_see(app, tmp_path):
     subprocess.run(["cc", "-shared", "-xc", "/dev/null", "-o", tmp_path / "libtorch_npu.so"], check=True)
     process = app.compile('OK(!dlopen("./libtorch_npu.so", RTLD_NOW));' + PLAIN).run_under_msprof()
-    assert "msprof switches torch_npu.profiler off and sees no framework operators" in process.stdout + process.stderr
+    assert (
+        "msprof switches torch_npu.profiler off and sees no framework operators"
+        in process.stdout + process.stderr
+    )

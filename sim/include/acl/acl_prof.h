@@ -73,7 +73,10 @@ ACL_FUNC_VISIBILITY aclError aclprofFinalize(void);
 ACL_FUNC_VISIBILITY aclError aclprofSetConfig(aclprofConfigType type, const char *value, size_t length);
 
 /* `events` must be null. `data_types` are ACL_PROF_ bits; only ACL_PROF_MSPROFTX needs no device. */
-ACL_FUNC_VISIBILITY aclprofConfig *aclprofCreateConfig(uint32_t *devices, uint32_t device_count, aclprofAicoreMetrics metrics, const aclprofAicoreEvents *events, uint64_t data_types);
+ACL_FUNC_VISIBILITY aclprofConfig *aclprofCreateConfig(uint32_t *devices, uint32_t device_count,
+                                                       aclprofAicoreMetrics metrics,
+                                                       const aclprofAicoreEvents *events,
+                                                       uint64_t data_types);
 ACL_FUNC_VISIBILITY aclError aclprofDestroyConfig(const aclprofConfig *config);
 ACL_FUNC_VISIBILITY aclError aclprofWarmup(const aclprofConfig *config);
 /* A null config stands for calls, tasks and the usual metrics on the open devices. */
@@ -88,7 +91,8 @@ ACL_FUNC_VISIBILITY aclError aclprofRegisterDeviceCallback(void);
 /* A step takes each tag once. */
 ACL_FUNC_VISIBILITY aclprofStepInfo *aclprofCreateStepInfo(void);
 ACL_FUNC_VISIBILITY void aclprofDestroyStepInfo(aclprofStepInfo *step);
-ACL_FUNC_VISIBILITY aclError aclprofGetStepTimestamp(aclprofStepInfo *step, aclprofStepTag tag, aclrtStream stream);
+ACL_FUNC_VISIBILITY aclError aclprofGetStepTimestamp(aclprofStepInfo *step, aclprofStepTag tag,
+                                                     aclrtStream stream);
 
 /* Stamps: marks and ranges, for ACL_PROF_MSPROFTX or `msprof --msproftx=on`. */
 ACL_FUNC_VISIBILITY void *aclprofCreateStamp(void);

@@ -45,7 +45,8 @@ void aclprof_forget(void)
     *directory = '\0';
 }
 
-/* Ends a call that began with collection_lock(). A program may call at every step, so a reason is not repeated. */
+/* Ends a call that began with collection_lock(). A program may call at every step, so a reason is not
+ * repeated. */
 static int32_t answer(const char *function, int32_t result, const struct refusal *refusal)
 {
     static struct refusal last;
@@ -100,7 +101,8 @@ static int32_t configure(uint32_t type, const char *value, size_t length, struct
 {
     if (!type || type >= CONFIG_TYPES || !value || length > CONFIG_TEXT_LIMIT ||
         strnlen(value, length + 1) != length)
-        return refuse(CONTROL_BAD_ARGUMENT, refusal, "give an aclprofConfigType, a text and its strlen(), up to 256");
+        return refuse(CONTROL_BAD_ARGUMENT, refusal,
+                      "give an aclprofConfigType, a text and its strlen(), up to 256");
     bool is_valid = type == CONFIG_PATH ? !length || set_directory(value, refusal)
                                         : in_code_set(&configured, type, value, refusal);
     return is_valid ? 0 : CONTROL_BAD_CONFIG;

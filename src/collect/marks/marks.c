@@ -110,7 +110,8 @@ bool mark_put(struct mark_event *event, const char *text, size_t length, void *s
     if (!pool || !marks_wanted())
         return true;
     /* The runtime reports into this thread's ring, so it goes first. */
-    event->on_stream = stream && mark_put_point(event->id, event->phase == PHASE_WHOLE ? POINT_MARK : POINT_RANGE, stream);
+    event->on_stream =
+        stream && mark_put_point(event->id, event->phase == PHASE_WHOLE ? POINT_MARK : POINT_RANGE, stream);
     unsigned char *room = ring_claim(pool, RECORD_MARK, true, (uint32_t)(sizeof *event + length));
     if (!room)
         return false;
