@@ -173,6 +173,8 @@ static bool read_launcher_key(const struct json_member *member, void *context, s
     }
     char hertz[24];
     unsigned long period = strtoul(value, NULL, 10);
+    if (meaning.per_second > 1000 && period < 100) /* Older launchers give these in ms too. */
+        meaning.per_second = 1000;
     if (meaning.per_second && period) {
         snprintf(hertz, sizeof hertz, "%lu", meaning.per_second / period);
         value = hertz;
