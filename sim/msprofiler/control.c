@@ -60,11 +60,12 @@ aclprofConfig *aclprofCreateConfig(uint32_t *devices, uint32_t device_count, acl
     struct control_config config = {.metrics = metrics, .switches = with_implied(data_types)};
     uint64_t named = 0;
     for (uint32_t i = 0; i < device_count; i++) {
-        uint32_t device = devices[i];
-        if (device >= (uint32_t)present || named >> device & 1)
+        int32_t device = 0;
+        if (rtGetVisibleDeviceIdByLogicDeviceId((int32_t)devices[i], &device) != ACL_SUCCESS ||
+            named >> device & 1)
             return NULL;
         named |= UINT64_C(1) << device;
-        config.devices[config.device_count++] = device;
+        config.devices[config.device_count++] = (uint32_t)device;
     }
     config.devices[config.device_count++] = DEVICE_LIMIT;
     aclprofConfig *made = malloc(sizeof *made);

@@ -83,6 +83,11 @@ def test_the_configs_devices_are_profiled_even_if_they_open_later(app, before, d
     assert sorted(row["Device_id"] for row in app.exports()[0].csv("op_summary")) == devices
 
 
+def test_a_config_names_logical_devices(app):
+    app.compile(around("on(0, ACL_AICORE_NONE, USUAL)")).run(ASCEND_RT_VISIBLE_DEVICES="5")
+    assert [row["Device_id"] for row in app.exports()[0].csv("op_summary")] == ["5"]
+
+
 def test_marks_need_no_device(app):
     app.compile("""OK(aclprofInit(TEXT("prof")));
         OK(aclprofStart(aclprofCreateConfig(NULL, 0, ACL_AICORE_NONE, NULL, ACL_PROF_MSPROFTX)));
