@@ -39,6 +39,8 @@ bool options_set(struct settings *settings, const char *key, const char *value, 
                                "\"%s\" is no option. The options are msprof's switches with _ for -, "
                                "such as task_time; see msprof --help",
                                key);
+    if (id == DELAY || id == DURATION || id == DYNAMIC)
+        return settings_refuse(refusal, "\"%s\" works only as msprof's --%s", key, switch_table[id].name);
     const struct switch_row *row = &switch_table[id];
     if (id == AIC_METRICS) /* Empty stands for the chip's usual group. */
         return settings_set(settings, AI_CORE, "on", refusal) &&

@@ -52,6 +52,7 @@ def test_acl_json_has_the_vendors_usual_outputs(app):
     ("profiler", "named"),
     [
         ({"task_tim": "on"}, '"task_tim" is no option'),
+        ({"delay": 1}, "only as msprof's --delay"),
         ({"l2": "yes"}, "off|on"),
         ({"switch": "yes"}, "off|on"),
         ({"output": "a$b"}, "character $"),

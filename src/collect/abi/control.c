@@ -22,11 +22,11 @@ static void start_if_asked(void)
 int32_t MsprofInit(uint32_t source, void *data, uint32_t size)
 {
     collection_lock();
-    on_demand_begin();
+    bool is_on_demand = on_demand_begin();
     bool is_sound = aclprof_is_in_charge() || ways_offer(source, data, size);
     if (is_sound && (source <= INIT_ACL_JSON || source == INIT_NOTHING))
         remarks_on_init(collection_open_devices());
-    if (is_sound && collection_open_devices() && !ways_launcher())
+    if (is_sound && collection_open_devices() && !ways_launcher() && !is_on_demand)
         start_if_asked();
     if (collection_ledger())
         remarks_note(collection_ledger());

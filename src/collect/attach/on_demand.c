@@ -4,6 +4,7 @@
 #include "collect/collection.h"
 #include "collect/runtime.h"
 #include "collect/thread.h"
+#include "collect/ways.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -88,12 +89,12 @@ static bool take_over(void)
     struct settings settings;
     const char *mode = secure_getenv(MODE_VARIABLE);
     bool is_dynamic = mode && strcasecmp(mode, MODE_DYNAMIC) == 0;
-    if (secure_getenv(OUTPUT_VARIABLE) && settings_from_environment(&settings)) {
+    if (ways_launcher() && ways_settings(&settings)) {
         if (settings.values[DELAY] || settings.values[DURATION]) {
             begin_window(settings);
             return true;
         }
-        is_dynamic = settings.values[DYNAMIC];
+        is_dynamic = settings.values[DYNAMIC] || (is_dynamic && !secure_getenv(OUTPUT_VARIABLE));
         free(settings.output);
     }
     if (is_dynamic)
