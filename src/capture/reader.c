@@ -88,7 +88,8 @@ static void fill(struct reader *r)
 static void open_slice(struct reader *r, struct slice *slice, uint64_t expected)
 {
     r->slice = slice;
-    if (slice->number != expected && (!expected || r->side->device == HOST_SIDE) && r->side->aged_until &&
+    /* Our ageing goes by the records' times, so it may take a slice before an earlier one. */
+    if (slice->number != expected && r->side->aged_until &&
         !text_starts(text_of(r->stream->name), "unaging.")) {
         break_off(r);
     } else if (slice->number != expected) {

@@ -20,6 +20,8 @@ const char *why_no_tasks(const struct profile *profile)
         return "the program used no device";
     if (!profile->devices.count)
         return "no device's directory can be read";
+    if (!was_off && profile->capture->host.aged_until)
+        return "ageing deleted its tasks, to make room for later data";
     if (was_off)
         return "task times were not collected; run with --task-time=on";
     if (has_launches && !has_log)

@@ -161,3 +161,13 @@ def test_a_disk_that_another_program_fills_never_harms_the_application(on_small_
     assert "transformer: 100 steps" in export.process.stdout
     assert "No space left on device" in export.process.stderr.replace("cat: write error: No space", "")
     assert len(raw(capture, "stars_soc.data.0")) % 64 == 0
+
+
+def test_a_process_whose_tasks_have_all_gone_says_so(build, export, tmp_path):
+    msprof(build, "--simulate", "--type=db", build / "examples/transformer", "--steps=1", cwd=tmp_path)
+    [capture] = captures(tmp_path)
+    for path in [*capture.glob("host/data/aging.*"), *capture.glob("device_0/data/*")]:
+        path.unlink()
+    note = {"slices": 9, "bytes": MB, "until_ns": time.time_ns(), "disk_was_full": False}
+    (capture / "host/cairn_aged.json").write_text(json.dumps(note))
+    assert "No op_summary: ageing deleted its tasks" in export(capture, "--strict").process.stdout
