@@ -46,7 +46,7 @@ static aclError read_config(const char *path, char **profiler)
     if (!text)
         return ACL_ERROR_INVALID_FILE;
     struct text body = text_without_bom(text_of(text));
-    json_error_t error;
+    json_error_t error = {0};
     json_t *config = body.size ? json_loadb(body.data, body.size, 0, &error) : json_object();
     free(text);
     if (!config) {

@@ -60,8 +60,8 @@ int32_t ProfAclFinalize(uint32_t caller);
 int32_t ProfAclRegisterDeviceCallback(void);
 
 int32_t ProfAclDrvGetDevNum(void);
-int32_t ProfAclGetCompatibleFeatures(size_t *count, void **features);
-int32_t ProfAclGetCompatibleFeaturesV2(size_t *count, void **features);
+int32_t ProfAclGetCompatibleFeatures(size_t *count, void **list);
+int32_t ProfAclGetCompatibleFeaturesV2(size_t *count, void **list);
 int32_t profSetStepInfo(uint64_t step, uint16_t point, void *stream);
 
 #pragma GCC visibility pop

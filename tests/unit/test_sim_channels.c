@@ -45,7 +45,7 @@ static void wrong_calls_get_the_drivers_codes(void **state)
     assert_int_equal(prof_channel_poll(&ready, 1, 1), DRIVER_STOPPED);
     assert_int_equal(prof_channel_read(0, CHANNEL_STARS_LOG, &byte, 1), DRIVER_STOPPED);
     assert_int_equal(prof_stop(0, CHANNEL_STARS_LOG), DRIVER_WRONG_STATE);
-    assert_int_equal(start(0, CHANNEL_AICPU, NULL, 0), DRIVER_UNSUPPORTED);
+    assert_int_equal(start(0, 159, NULL, 0), DRIVER_UNSUPPORTED);
     assert_int_equal(start(0, CHANNEL_STARS_LOG, &byte, 1), DRIVER_BAD_VALUE);
     assert_int_equal(start_log(SIM_DEVICE_LIMIT), DRIVER_BAD_VALUE);
     assert_int_equal(start_log(0), DRIVER_OK);
