@@ -44,7 +44,7 @@ struct host_streams {
     struct ledger *ledger;
     struct mark_stream marks;
     const struct definition *written[DICTIONARY_COUNT]; /* The last of each. */
-    uint64_t written_count[DICTIONARY_COUNT];
+    uint64_t written_count[DICTIONARY_COUNT], flushed_count[DICTIONARY_COUNT];
     struct slice_stream *dictionaries[DICTIONARY_COUNT];
     struct route {
         uint64_t key;
@@ -165,6 +165,9 @@ void host_streams_flush(struct host_streams *streams)
             streams->written_count[id]++;
         }
     slice_set_flush(streams->slices);
+    for (int id = 0; id < WRITTEN_DICTIONARIES; id++)
+        if (slice_stream_is_flushed(streams->dictionaries[id]))
+            streams->flushed_count[id] = streams->written_count[id];
 }
 
 void host_streams_close(struct host_streams *streams)
@@ -192,7 +195,8 @@ void host_streams_save(const struct host_streams *streams, struct host_state *st
     state->pid = streams->marks.pid;
     state->stream_count = 0;
     slice_set_positions(streams->slices, save_position, state);
-    memcpy(state->definitions, streams->written_count, sizeof state->definitions);
+    memcpy(state->definitions, streams->flushed_count, sizeof state->definitions);
+    ledger_copy_if_unsaved(streams->ledger, state->ledger, sizeof state->ledger);
     mark_stream_save(&streams->marks, &state->halves);
 }
 

@@ -27,6 +27,7 @@ struct host_state {
         uint64_t slice, size;
     } streams[HOST_STREAM_LIMIT];
     struct saved_halves halves;
+    char ledger[32 << 10]; /* Its text, if its file is out of date; else empty. */
 };
 
 static_assert(sizeof(struct host_state) <= RING_STATE_SIZE, "fits a checkpoint");

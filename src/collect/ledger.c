@@ -103,6 +103,18 @@ bool ledger_save(struct ledger *ledger)
     return saved;
 }
 
+void ledger_copy_if_unsaved(struct ledger *ledger, char *text, size_t room)
+{
+    pthread_mutex_lock(&ledger->lock);
+    text[0] = '\0';
+    FILE *out = ledger->changed ? fmemopen(text, room, "w") : NULL;
+    if (out) {
+        ledger_print(out, ledger);
+        fclose(out);
+    }
+    pthread_mutex_unlock(&ledger->lock);
+}
+
 static void free_lines(struct line *line)
 {
     for (struct line *next; line; line = next) {

@@ -18,6 +18,8 @@ __attribute__((format(printf, 2, 3))) void ledger_note(struct ledger *ledger, co
 
 /* Writes the file if anything changed. */
 bool ledger_save(struct ledger *ledger);
+/* What the file should say, as when the disk is full; or else an empty string. */
+void ledger_copy_if_unsaved(struct ledger *ledger, char *text, size_t room);
 /* Saves and frees. What cannot be saved goes to stderr. */
 void ledger_close(struct ledger *ledger);
 

@@ -33,7 +33,7 @@ enum {
     RING_BLOCK_SIZE = 68 * 1024, /* Holds the largest record. */
     RING_BLOCK_LIMIT = 4096,
     RING_RESERVE = 256, /* The pool grows, up to its limit, to keep this many blocks free. */
-    RING_STATE_SIZE = 320 * 1024, /* See ring_next_state(). */
+    RING_STATE_SIZE = 352 * 1024, /* See ring_next_state(). */
 };
 
 /* Followed by the record, padded to 8 bytes. */

@@ -182,6 +182,11 @@ void slice_set_positions(const struct slice_set *set,
         visit(context, stream->name, stream->number, stream->written);
 }
 
+bool slice_stream_is_flushed(const struct slice_stream *stream)
+{
+    return !stream->buffered;
+}
+
 void slice_stream_start_at(struct slice_stream *stream, unsigned slice)
 {
     stream->number = slice;

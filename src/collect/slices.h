@@ -37,6 +37,8 @@ static inline void slice_append(struct slice_stream *stream, const void *bytes, 
 void slice_set_positions(const struct slice_set *set,
                          void (*visit)(void *context, const char *name, unsigned slice, size_t size),
                          void *context);
+/* False while a dictionary's last lines wait for space. */
+bool slice_stream_is_flushed(const struct slice_stream *stream);
 /* For a new stream that goes on where another process stopped. */
 void slice_stream_start_at(struct slice_stream *stream, unsigned slice);
 

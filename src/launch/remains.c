@@ -171,12 +171,17 @@ bool remains_finish(const struct ring_remains *remains, const char *capture)
     if (!format_path(path, "%s/" LEDGER_FILE, capture))
         return false;
     json_t *saved = json_load_file(path, 0, NULL);
-    if (!saved)
-        saved = json_pack("{sis[]s[]}", "version", 1, "dropped", "notes");
-    struct ledger *ledger = ledger_new(capture, false);
     /* The ledger is written last, so it tells whether all this has been done. */
-    bool finished = json_is_true(json_object_get(saved, "ended_abruptly")) ||
-                    (ledger && write_host_records(remains, capture, ledger) &&
+    bool finished = json_is_true(json_object_get(saved, "ended_abruptly"));
+    const struct host_state *state = ring_saved_state(remains->pool);
+    json_t *newer = json_loadb(state->ledger, strnlen(state->ledger, sizeof state->ledger), 0, NULL);
+    if (newer || !saved) {
+        json_decref(saved);
+        saved = newer ? newer : json_pack("{sis[]s[]}", "version", 1, "dropped", "notes");
+    }
+    struct ledger *ledger = ledger_new(capture, false);
+    finished =
+        finished || (ledger && write_host_records(remains, capture, ledger) &&
                      close_parts(capture, remains->pool->alive_ns) && merge_ledger(saved, ledger, path));
     int cause = errno;
     ledger_free(ledger);
@@ -212,7 +217,7 @@ static void sweep(const char *path)
                     format_path(ledger, "%s/" LEDGER_FILE, capture) && access(ledger, F_OK) == 0 &&
                     remains_finish(&remains, capture);
     if (finished)
-        fprintf(stderr, "msprof: added the last records of a killed run to %s\n", capture);
+        printf("msprof: added the last records of a killed run to %s\n", capture);
     ring_remains_close(&remains, finished || age > REMOVE_AFTER_SECONDS);
 }
 

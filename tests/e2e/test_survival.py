@@ -126,6 +126,13 @@ def test_records_and_names_that_never_reached_the_disk_are_recovered(run, tmp_pa
     assert "ranges that were started and never ended are in no report: 2" in ledger(export.root)["notes"]
 
 
+def test_names_that_waited_for_a_full_disk_are_recovered(run):
+    capture = run("full", 9, 1, 50).root
+    assert all(b":k_0_%d\n" % i in raw(capture, "unaging.additional.hash_dic") for i in range(50))
+    assert len(launched(capture)) + dropped(capture, "aging.compact.task_track") >= 50
+    assert {drop["cause"] for drop in ledger(capture)["dropped"]} == {"cannot write: No space left on device"}
+
+
 def test_the_vendor_reads_a_recovered_capture(run, vendor_export):
     capture = run("pause", 9, 1, 40).root
     shutil.rmtree(capture / "mindstudio_profiler_output")
@@ -206,7 +213,7 @@ def test_a_burst_that_outgrows_every_buffer_is_counted_by_cause(run, sanitized):
     # The stream's synchronising and its end are tasks too, and the host also reports each wrap of task ids.
     assert len(log) // 64 + dropped(capture, "stars_soc.data") == 2 * (tasks + 2)
     reported = len(raw(capture, "*aging.compact.*")) // 64 + dropped(capture, "compact")
-    assert 0 <= reported - 2 * tasks <= tasks // 65535 + 4
+    assert 0 <= reported - tasks <= tasks // 65535 + 4
     assert "the device sent them faster" in shown
     assert "reported faster" in shown
 

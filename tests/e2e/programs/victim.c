@@ -5,12 +5,14 @@
  *   write   is killed half way through the collector's write number NUMBER
  *   after   is killed right after that write
  *   hang    has a disk that takes no write during the rounds, and then ends with signal NUMBER, or 0
- *   orphan  the same, but kills msprof first
+ *   full    the same, but the disk is full
+ *   orphan  as hang, but kills msprof first
  *   flood   has that disk, and only launches kernels */
 #define _GNU_SOURCE
 #include <acl/acl.h>
 #include <mstx/ms_tools_ext.h>
 
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -46,6 +48,10 @@ ssize_t write(int fd, const void *buf, size_t n)
     bool is_armed = armed && fd > STDERR_FILENO;
     while (is_armed && armed && (is("hang") || is("orphan") || is("flood")))
         usleep(1000);
+    if (is_armed && is("full")) {
+        errno = ENOSPC;
+        return -1;
+    }
     bool is_last = is_armed && (is("write") || is("after")) && ++writes == number;
     ssize_t written = syscall(SYS_write, fd, buf, is_last && is("write") ? n / 2 + 1 : n);
     if (is_last)
@@ -115,7 +121,7 @@ int main(int argc, char **argv)
     }
     for (long i = 0; i < threads; i++)
         pthread_join(workers[i], NULL);
-    if (is("pause"))
+    if (is("pause") || is("full"))
         usleep(PROMISE_US);
     if (is("orphan"))
         kill(getppid(), SIGKILL);
