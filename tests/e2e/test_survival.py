@@ -202,7 +202,7 @@ def test_the_same_with_64_mb_of_shared_memory(build, victim, tmp_path):
 def test_a_burst_that_outgrows_every_buffer_is_counted_by_cause(run, sanitized):
     if sanitized:
         pytest.skip("too slow under a sanitizer")
-    tasks = 2_000_000
+    tasks = 2_500_000
     # The file size limit keeps the export short, and leaves the rings in anonymous memory.
     export = run("flood", tasks, 1, 1, flags=["--no-db", "--ai-core=off"], preexec_fn=limit_files)
     capture, shown = export.root, export.process.stdout + export.process.stderr
