@@ -126,6 +126,10 @@ void sample_json_print(FILE *out, const struct settings *settings, const struct 
     print_host(out, settings);
     print_json_member(out, "profMode", settings->has_application ? "" : "system");
     print_json_member(out, "app", settings->has_application ? program_invocation_short_name : "");
+    if (settings->values[DELAY])
+        fprintf(out, "\"delayTime\":\"%u\",", settings->values[DELAY]);
+    if (settings->values[DURATION])
+        fprintf(out, "\"durationTime\":\"%u\",", settings->values[DURATION]);
     print_json_member(out, "result_dir", settings->output);
     fprintf(out, "\"devices\":\"%u\",\"job_id\":\"%u\",\"hostProfiling\":%s}", device, device,
             device == DEVICE_LIMIT ? "true" : "false");

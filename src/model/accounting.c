@@ -117,11 +117,23 @@ static void review_presumed(const struct profile *profile, struct findings *find
     findings->losses.count = 0;
 }
 
+/* Where collection starts or stops amid an application's calls, the modules are switched one after another,
+ * and a call that is under way is not reported. So a few launches at either edge have no call. */
+static int64_t ragged_edge_ns(const struct side *host)
+{
+    enum { EDGE_NS = 100 * 1000 * 1000 };
+    bool is_cut = strcmp(meta_text(host->sample, "dynamic"), "on") == 0 ||
+                  *meta_text(host->sample, "delayTime") || *meta_text(host->sample, "durationTime");
+    return is_cut ? EDGE_NS : 0;
+}
+
 void account_for_host(const struct profile *profile, bool knows_names, struct findings *findings)
 {
     struct interval covered = {INT64_MAX, INT64_MIN};
+    int64_t edge = ragged_edge_ns(&profile->capture->host);
     vec_each (call, &profile->calls)
-        covered = (struct interval){MIN(covered.start, call->start), MAX(covered.end, call->end)};
+        covered =
+            (struct interval){MIN(covered.start, call->start - edge), MAX(covered.end, call->end + edge)};
     uint64_t in_calls = 0, beyond_calls = 0, undescribed = 0;
     vec_each (device, &profile->devices)
         vec_each (launch, &device->launches) {

@@ -141,6 +141,17 @@ def test_a_busy_model_is_named_in_each_of_many_captures(bench, form):
         assert Export(capture).report["losses"] == []
 
 
+def test_a_call_that_a_start_or_stop_cuts_is_no_loss(bench):
+    worker = bench.spawn(bench.build / "examples/burst", "--tasks", "1000000000", env=bench.preload)
+    while not bench.socket(worker.pid).exists():
+        assert worker.poll() is None
+        time.sleep(0.01)
+    assert bench.attach([worker.pid], "sleep 0.1\n" + "start\nstop\n" * 6, "--no-db").returncode == 0
+    exports = [Export(capture) for capture in captures(bench.output)]
+    assert sum(export.report["kernels"] for export in exports) > 0
+    assert not any(export.losses("api_event") for export in exports)
+
+
 def test_each_client_brings_its_own_switches(bench):
     worker = bench.worker()
     for flags in (["--ai-core=off"], ["--aic-metrics=Memory", "--runtime-api=on"]):
