@@ -60,6 +60,7 @@ class MockCann:
         (home / "include").symlink_to(build / "sim/include")
         for library in (build / "sim/lib64").glob("*.so"):
             (home / "lib64" / library.name).write_bytes(library.read_bytes())
+        (home / "lib64/libcairn_collector.so").symlink_to(build / "lib/cairn/collect/libcairn_collector.so")
         if version:
             write(home / "share/info/runtime/version.info", f"Version={version}\nversion_dir=cann\n")
         self.msprof = home / "tools/profiler/bin/msprof"

@@ -16,6 +16,6 @@ def test_the_queues_of_streams_need_no_note(build, export, tmp_path):
 
 
 def test_counters_without_task_times_are_no_loss(build, export, tmp_path):
-    run = Run(build, tmp_path, "a2", "--task-time=off")
+    run = Run(build, tmp_path, "a2", "--task-time=off", "--ai-core=on")
     assert run.records("ffts_profile.data.0", "128s")
     assert "run with --task-time=on" in export(run.path, "--strict", dest=tmp_path / "again").process.stdout
