@@ -1,6 +1,7 @@
 #include "cli/launch_options.h"
 
 #include "base/text.h"
+#include "collect/output.h"
 #include "launch/program.h"
 
 #include <assert.h>
@@ -8,26 +9,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* The vendor's tools, which read captures too, refuse these in a path. */
-#define REFUSED_IN_OUTPUT "\"'\\%><|&$;`"
-
-static bool check_output(const char *given)
-{
-    for (const char *at = given; *at; at++) {
-        if (iscntrl((unsigned char)*at))
-            return refuse("--output may not contain the control character 0x%02X; choose another directory",
-                          *at);
-        if (strchr(REFUSED_IN_OUTPUT, *at))
-            return refuse("--output may not contain the character %c; choose another directory than %s", *at,
-                          given);
-    }
-    return true;
-}
-
 char *choose_output(const char *given, const char *program)
 {
+    struct refusal refusal;
     if (given)
-        return check_output(given) ? flag_path(given) : NULL;
+        return output_check(given, &refusal) || refuse("%s", refusal.text) ? flag_path(given) : NULL;
     const char *work = getenv("ASCEND_WORK_PATH");
     if (work && *work) {
         char *above = flag_path(work), *output = formatted("%s/profiling_data", above);
@@ -37,7 +23,7 @@ char *choose_output(const char *given, const char *program)
     /* A program on PATH lies among the system's, where captures do not belong. A missing one makes no
      * directory. */
     const char *slash = program ? strrchr(program, '/') : NULL;
-    if (!slash || program_is_interpreter(program) || access(program, F_OK) != 0)
+    if (!slash || output_is_interpreter(slash + 1) || access(program, F_OK) != 0)
         return formatted(".");
     return formatted("%.*s", (int)(slash - program) + 1, program);
 }

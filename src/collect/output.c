@@ -11,10 +11,12 @@ bool output_check(const char *path, struct refusal *refusal)
 {
     for (const unsigned char *at = (const unsigned char *)path; *at; at++) {
         if (*at < ' ' || *at == 0x7F)
-            return settings_refuse(refusal, "the output path has the control character 0x%02X", *at);
+            return settings_refuse(
+                refusal, "the output path may not contain the control character 0x%02X; choose another", *at);
         if (strchr("\"'\\%><|&$;`", *at))
-            return settings_refuse(refusal, "the output path %s has the character %c, which is not allowed",
-                                   path, *at);
+            return settings_refuse(refusal,
+                                   "the output path may not contain the character %c; choose another than %s",
+                                   *at, path);
     }
     return true;
 }
@@ -42,8 +44,8 @@ bool output_make(const char *path, char made[PATH_MAX], struct refusal *refusal)
 
 bool output_is_interpreter(const char *name)
 {
-    static const char *const interpreters[] = {"python", "pypy", "bash", "sh",  "dash",
-                                               "zsh",    "perl", "java", "node"};
+    static const char *const interpreters[] = {"python", "pypy", "bash", "sh",   "dash",
+                                               "zsh",    "perl", "java", "node", "env"};
     for (size_t i = 0; i < sizeof interpreters / sizeof *interpreters; i++) {
         size_t length = strlen(interpreters[i]);
         if (strncmp(name, interpreters[i], length) == 0 &&

@@ -2,22 +2,11 @@
 
 #include "base/text.h"
 #include "collect/files.h"
+#include "collect/output.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-bool program_is_interpreter(const char *program)
-{
-    static const char *const names[] = {"python", "pypy", "sh", "bash", "dash", "zsh", "perl", "env", NULL};
-    const char *name = basename(program);
-    for (const char *const *known = names; *known; known++) {
-        const char *rest = text_starts(text_of(name), *known) ? name + strlen(*known) : NULL;
-        if (rest && (!*rest || (*rest >= '0' && *rest <= '9'))) /* As in python3.11. */
-            return true;
-    }
-    return false;
-}
 
 static bool find_on_path(char path[PATH_MAX], const char *name)
 {
@@ -67,7 +56,7 @@ void program_warn_if_exposed(char *const *application)
     char *const *script = application + 1;
     while (*script && **script == '-')
         script++;
-    if (*script && program_is_interpreter(*application))
+    if (*script && output_is_interpreter(basename(*application)))
         warn_of(*script);
 }
 

@@ -3,9 +3,6 @@
 
 #include <stdbool.h>
 
-/* Whether it runs a script, so that its own directory says nothing of the user's work. */
-bool program_is_interpreter(const char *program);
-
 /* As root, says on stderr if another user can change the program, or an interpreter's script. */
 void program_warn_if_exposed(char *const *application);
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import pty
 import signal
 import socket
@@ -349,7 +350,7 @@ def test_a_launched_applications_processes_all_join_and_its_status_is_kept(bench
     commands = "start\nsleep 1\nstop\nstart\nsleep 100\n"
     result = bench.run("--dynamic=on", "sh", "-c", script, bench.serve, input=commands)
     assert result.returncode == 7, result.stderr
-    assert str(stranger.pid) not in result.stdout
+    assert not re.search(rf"\b{stranger.pid}\b", result.stdout)
     devices = [Export(capture).report["devices"][0]["id"] for capture in captures(bench.output)]
     assert sorted(devices) == [0, 0, 1, 1]
     for capture, device in zip(captures(bench.output), devices, strict=True):

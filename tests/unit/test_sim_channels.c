@@ -24,7 +24,8 @@ static int start_log(unsigned device)
 
 static struct sim_span run(uint32_t device, uint16_t stream, uint16_t id, struct sim_work work)
 {
-    return cairn_sim_run(&(struct sim_task){work, device, stream, id, .logged = true, .counted = true});
+    return cairn_sim_run(
+        &(struct sim_task){work, device, .id = id, .stream = stream, .logged = true, .counted = true});
 }
 
 static const struct sim_work tiny = {TASK_VECTOR, 1, .fixed_ns = 1000};
