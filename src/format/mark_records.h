@@ -32,3 +32,9 @@ static_assert(sizeof(struct mark_record) == ADDITIONAL_SIZE, "msproftx");
 /* On a stream a mark is a step point whose index is the mark's id. Before CANN 9.1 a range's two points had
  * the first tag too. */
 enum { POINT_MARK = 11, POINT_RANGE = 12 };
+
+/* A point carries nothing but an id, so the ids that we make say whom they are for. Below these bits is a
+ * count. A capture shows no point whose id has MARK_ID_MSPTI and MARK_ID_UNCAPTURED. */
+#define MARK_ID_UNCAPTURED (UINT64_C(1) << 44)
+#define MARK_ID_MSPTI (UINT64_C(1) << 45)
+#define MARK_ID_MSPTI_ONLY (MARK_ID_MSPTI | MARK_ID_UNCAPTURED)

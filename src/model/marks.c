@@ -133,7 +133,8 @@ static void join_device_marks(struct profile *profile, struct device *device, co
     struct marks_of_device *marks = device->marks = arena_zeroed(&device->arena, 1, sizeof *marks);
     step_points points = {0};
     vec_each (point, &device->ts_track->points)
-        if (point->point == POINT_MARK || point->point == POINT_RANGE)
+        if ((point->point == POINT_MARK || point->point == POINT_RANGE) &&
+            (point->index & MARK_ID_MSPTI_ONLY) != MARK_ID_MSPTI_ONLY)
             vec_push(&points, *point);
     sort_by_index(points.items, points.count, NULL);
     uint64_t unpaired = 0;

@@ -50,8 +50,8 @@ struct mark_domain *mark_domain_named(const char *name)
         domain = domain->next;
     size_t size = strlen(name) + 1;
     if (!domain && (domain = malloc(sizeof *domain + size))) {
-        *domain =
-            (struct mark_domain){domains, memcpy(domain + 1, name, size), is_listed(name) == only_listed};
+        *domain = (struct mark_domain){domains, memcpy(domain + 1, name, size),
+                                       .is_chosen = is_listed(name) == only_listed};
         domains = domain;
     }
     let_go();

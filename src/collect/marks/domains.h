@@ -7,7 +7,8 @@
 struct mark_domain {
     struct mark_domain *next;
     const char *name;
-    atomic_bool is_chosen;
+    atomic_bool is_chosen;                 /* For a capture. */
+    atomic_bool is_disabled, is_destroyed; /* Either keeps its marks from MSPTI. */
 };
 
 extern __attribute__((visibility("hidden"))) struct mark_domain default_domain;

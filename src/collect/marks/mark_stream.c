@@ -96,6 +96,8 @@ void mark_stream_add(struct mark_stream *stream, const struct ring_entry *entry,
     const struct mark_event *event = record;
     const char *text = (const char *)(event + 1);
     size_t length = entry->size - sizeof *event;
+    if (event->skips_capture)
+        return;
     if (event->phase == PHASE_WHOLE) {
         write_mark(stream, event, text, length, event->time);
         return;

@@ -14,7 +14,9 @@ static_assert(sizeof(struct ring_entry) + sizeof(struct mark_event) + MARK_TEXT_
                   sizeof((struct ring_block *)0)->data,
               "fits a block");
 
-static _Atomic enum { BEFORE_CAPTURE, WANTED, UNWANTED } state;
+_Atomic enum marks_state marks_state;
+atomic_bool marks_for_mspti;
+static _Atomic enum marks_state without_capture = MARKS_BEFORE_CAPTURE;
 
 static __attribute__((tls_model("initial-exec"))) _Thread_local struct {
     uint32_t id;
@@ -32,7 +34,7 @@ static struct {
 static void after_fork(void)
 {
     this_thread.id = 0;
-    state = BEFORE_CAPTURE;
+    marks_state = without_capture;
     early.used = early.dropped = 0;
     pthread_mutex_init(&early.lock, NULL);
 }
@@ -42,17 +44,13 @@ __attribute__((constructor)) static void watch_forks(void)
     pthread_atfork(NULL, NULL, after_fork);
 }
 
-bool marks_wanted(void)
-{
-    return atomic_load_explicit(&state, memory_order_relaxed) != UNWANTED;
-}
-
 /* Threads take ids in blocks, so that they do not fight over the counter. */
 uint64_t mark_new_id(void)
 {
     static _Atomic uint64_t taken;
     if (this_thread.last_mark % IDS_AT_ONCE == 0)
-        this_thread.last_mark = atomic_fetch_add_explicit(&taken, IDS_AT_ONCE, memory_order_relaxed);
+        this_thread.last_mark =
+            atomic_fetch_add_explicit(&taken, IDS_AT_ONCE, memory_order_relaxed) % (MARK_ID_UNCAPTURED / 2);
     return ++this_thread.last_mark;
 }
 
@@ -85,12 +83,14 @@ static __attribute__((noinline)) bool keep_early(const struct mark_event *event,
 {
     struct ring_entry entry = {.size = (uint32_t)(sizeof *event + length)};
     pthread_mutex_lock(&early.lock);
-    bool is_early = state == BEFORE_CAPTURE;
+    bool is_early = marks_state == MARKS_BEFORE_CAPTURE;
     if (is_early && early.used + ring_entry_span(entry.size) > EARLY_ROOM) {
         early.dropped++;
     } else if (is_early) {
         memcpy(early.entries + early.used, &entry, sizeof entry);
-        fill(early.entries + early.used + sizeof entry, event, text, length);
+        struct mark_event copy = *event;
+        copy.for_mspti = false; /* That reader gets it at once. */
+        fill(early.entries + early.used + sizeof entry, &copy, text, length);
         early.used += ring_entry_span(entry.size);
     }
     pthread_mutex_unlock(&early.lock);
@@ -103,11 +103,13 @@ bool mark_put(struct mark_event *event, const char *text, size_t length, void *s
     event->time = host_clock_now();
     event->is_cut = length > MARK_TEXT_LIMIT;
     length = event->is_cut ? MARK_TEXT_LIMIT : length;
-    if (atomic_load_explicit(&state, memory_order_acquire) == BEFORE_CAPTURE &&
-        keep_early(event, text, length))
-        return true;
+    if (!event->skips_capture &&
+        ((atomic_load_explicit(&marks_state, memory_order_acquire) == MARKS_BEFORE_CAPTURE &&
+          keep_early(event, text, length)) ||
+         !marks_wanted()))
+        event->skips_capture = true;
     struct ring_pool *pool = atomic_load_explicit(&ring_current, memory_order_acquire);
-    if (!pool || !marks_wanted())
+    if (!pool || (event->skips_capture && !event->for_mspti))
         return true;
     /* The runtime reports into this thread's ring, so it goes first. */
     event->on_stream =
@@ -135,7 +137,7 @@ void marks_start(bool wanted, const char *list, bool only_those, struct ledger *
         ledger_drop(ledger, record_kind_names[RECORD_MARK],
                     "more than 1 MiB of marks came before a device was opened", early.dropped);
     early.used = early.dropped = 0;
-    state = wanted ? WANTED : UNWANTED;
+    marks_state = wanted ? MARKS_WANTED : MARKS_UNWANTED;
     pthread_mutex_unlock(&early.lock);
 }
 
@@ -146,7 +148,13 @@ void marks_forget(void)
     pthread_mutex_unlock(&early.lock);
 }
 
+void marks_expect_no_capture(void)
+{
+    without_capture = MARKS_UNWANTED;
+    atomic_compare_exchange_strong(&marks_state, &(enum marks_state){MARKS_BEFORE_CAPTURE}, MARKS_UNWANTED);
+}
+
 void marks_stop(void)
 {
-    state = BEFORE_CAPTURE;
+    marks_state = without_capture;
 }

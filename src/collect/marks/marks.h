@@ -20,7 +20,8 @@ struct mark_event {
     int32_t payload_type;
     uint8_t kind;  /* enum mark_kind */
     uint8_t phase; /* enum mark_phase */
-    bool on_stream, is_cut;
+    bool on_stream, is_cut : 1;
+    bool skips_capture : 1, for_mspti : 1;
 };
 
 enum { MARK_TEXT_LIMIT = 65000 };
@@ -31,10 +32,21 @@ void marks_stop(void);
 /* Drops the marks that were kept for the next capture. */
 void marks_forget(void);
 
-/* False while a capture is made without marks. */
-bool marks_wanted(void);
+/* Keeps no marks while there is no capture. For a process that has no reason to expect one. */
+void marks_expect_no_capture(void);
 
-/* Never 0. */
+/* These are read in place, so that a mark which nobody wants costs no call. */
+enum marks_state { MARKS_BEFORE_CAPTURE, MARKS_WANTED, MARKS_UNWANTED };
+extern __attribute__((visibility("hidden"))) _Atomic enum marks_state marks_state;
+extern __attribute__((visibility("hidden"))) atomic_bool marks_for_mspti;
+
+/* False while a capture is made without marks, or none is expected. */
+static inline bool marks_wanted(void)
+{
+    return atomic_load_explicit(&marks_state, memory_order_relaxed) != MARKS_UNWANTED;
+}
+
+/* Never 0, and below MARK_ID_UNCAPTURED. */
 uint64_t mark_new_id(void);
 uint32_t mark_thread(void);
 
