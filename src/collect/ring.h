@@ -29,7 +29,7 @@ extern const char *const record_kind_names[RECORD_KINDS];
 
 #define RING_MAGIC "CAIRNRNG"
 enum {
-    RING_VERSION = 4,            /* Of the whole layout, with struct host_state and struct mark_event. */
+    RING_VERSION = 5,            /* Of the whole layout, with struct host_state and struct mark_event. */
     RING_BLOCK_SIZE = 68 * 1024, /* Holds the largest record. */
     RING_BLOCK_LIMIT = 4096,
     RING_RESERVE = 256,           /* The pool grows, up to its limit, to keep this many blocks free. */

@@ -50,7 +50,7 @@ uint64_t mark_new_id(void)
     static _Atomic uint64_t taken;
     if (this_thread.last_mark % IDS_AT_ONCE == 0)
         this_thread.last_mark =
-            atomic_fetch_add_explicit(&taken, IDS_AT_ONCE, memory_order_relaxed) % (MARK_ID_UNCAPTURED / 2);
+            atomic_fetch_add_explicit(&taken, IDS_AT_ONCE, memory_order_relaxed) % MARK_ID_LIMIT;
     return ++this_thread.last_mark;
 }
 

@@ -46,7 +46,8 @@ static inline bool marks_wanted(void)
     return atomic_load_explicit(&marks_state, memory_order_relaxed) != MARKS_UNWANTED;
 }
 
-/* Never 0, and below MARK_ID_UNCAPTURED. */
+/* Never 0. They come round again after the limit, which leaves room for the bits of hidden.h. */
+#define MARK_ID_LIMIT (MARK_ID_UNCAPTURED / 8)
 uint64_t mark_new_id(void);
 uint32_t mark_thread(void);
 
