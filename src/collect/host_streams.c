@@ -124,6 +124,8 @@ static uint64_t time_of(const struct ring_entry *entry, const void *record)
 void host_streams_add(void *context, const struct ring_entry *entry, const void *record)
 {
     struct host_streams *streams = context;
+    if (entry->kind == RECORD_EVENT)
+        return;
     if (entry->kind == RECORD_MARK) {
         mark_stream_add(&streams->marks, entry, record);
         return;
@@ -238,7 +240,7 @@ void host_streams_add_leftover(void *context, const struct ring_entry *entry, co
     struct host_streams *streams = context;
     if (entry->kind == RECORD_MARK)
         mark_stream_add_leftover(&streams->marks, entry, record);
-    else if (entry->size >= sizeof(struct host_head) && entry->aging <= 1)
+    else if (entry->kind == RECORD_EVENT || (entry->size >= sizeof(struct host_head) && entry->aging <= 1))
         host_streams_add(streams, entry, record);
     else
         ledger_drop(streams->ledger, record_kind_names[entry->kind], "it could not be recovered", 1);

@@ -2,8 +2,8 @@
 
 #include <pthread.h>
 
-const char *const record_kind_names[RECORD_KINDS] = {"api_event", "compact", "additional", "variable",
-                                                     "msproftx"};
+const char *const record_kind_names[RECORD_KINDS] = {"api_event", "compact",  "additional",
+                                                     "variable",  "msproftx", "mspti"};
 
 struct ring_pool *_Atomic ring_current;
 __attribute__((tls_model("initial-exec"))) _Thread_local struct ring_writer ring_writer;

@@ -19,6 +19,7 @@ enum record_kind {
     RECORD_ADDITIONAL,
     RECORD_VARIABLE,
     RECORD_MARK,
+    RECORD_EVENT, /* For the second reader alone. */
     RECORD_KINDS
 };
 
