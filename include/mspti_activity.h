@@ -60,7 +60,7 @@ typedef enum {
     MSPTI_ACTIVITY_SOURCE_KIND_DEVICE = 1
 } msptiActivitySourceKind;
 
-typedef union PACKED_ALIGNMENT {
+typedef union __attribute__((packed)) {
     struct {
         uint32_t processId, threadId;
     } pt; /* On the host. */

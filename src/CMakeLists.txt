@@ -23,3 +23,4 @@ add_executable(msprof ${msprof_sources})
 target_link_libraries(msprof PRIVATE cairn_launch cairn_sinks)
 
 add_subdirectory(collect)
+add_subdirectory(mspti)
