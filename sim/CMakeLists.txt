@@ -35,3 +35,6 @@ sim_library(opapi ops sim_module sim_runtime sim_ascend_hal sim_profapi)
 sim_library(msprofiler msprofiler sim_profapi sim_runtime)
 sim_library(ms_tools_ext mstx ${CMAKE_DL_LIBS})
 sim_library(hccl hccl sim_module sim_runtime sim_ascend_hal sim_profapi)
+# CANN's programs link these two. HCCL's communicators are in libhccl.so here, so the first has no code.
+sim_library(hcomm profapi -Wl,--no-as-needed sim_hccl)
+sim_library(c_sec securec)

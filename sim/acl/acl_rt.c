@@ -3,6 +3,7 @@
 #include "runtime/rt.h"
 
 #include <acl/acl_rt.h>
+#include <stdio.h>
 
 aclError aclrtGetRunMode(aclrtRunMode *mode)
 {
@@ -243,4 +244,47 @@ aclError aclrtLaunchKernel(aclrtFuncHandle kernel, uint32_t blocks, const void *
     (void)arguments_size;
     API_SPAN(CALL_aclrtLaunchKernel);
     return cairn_sim_launch_kernel(kernel, blocks, stream);
+}
+
+aclError aclrtLaunchKernelV2(aclrtFuncHandle kernel, uint32_t blocks, const void *arguments,
+                             size_t arguments_size, aclrtLaunchKernelCfg *config, aclrtStream stream)
+{
+    (void)arguments, (void)arguments_size, (void)config;
+    API_SPAN(CALL_aclrtLaunchKernelV2);
+    return cairn_sim_launch_kernel(kernel, blocks, stream);
+}
+
+aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle kernel, uint32_t blocks, aclrtStream stream,
+                                     aclrtLaunchKernelCfg *config, aclrtArgsHandle arguments, void *reserved)
+{
+    (void)config, (void)arguments, (void)reserved;
+    API_SPAN(CALL_aclrtLaunchKernelWithConfig);
+    return cairn_sim_launch_kernel(kernel, blocks, stream);
+}
+
+aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle kernel, uint32_t blocks, aclrtStream stream,
+                                       aclrtLaunchKernelCfg *config, void *arguments, size_t arguments_size,
+                                       aclrtPlaceHolderInfo *places, size_t place_count)
+{
+    (void)config, (void)arguments, (void)arguments_size, (void)places, (void)place_count;
+    API_SPAN(CALL_aclrtLaunchKernelWithHostArgs);
+    return cairn_sim_launch_kernel(kernel, blocks, stream);
+}
+
+aclError aclrtGetFunctionName(aclrtFuncHandle kernel, uint32_t capacity, char *name)
+{
+    bool fits =
+        kernel && name && (uint32_t)snprintf(name, capacity, "%s", cairn_sim_kernel_name(kernel)) < capacity;
+    return fits ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+}
+
+aclError aclrtProfTrace(void *point, int32_t size, aclrtStream stream)
+{
+    const struct __attribute__((packed)) {
+        uint64_t index, model;
+        uint16_t tag;
+    } *fields = point;
+    if (!fields || size != sizeof *fields)
+        return ACL_ERROR_INVALID_PARAM;
+    return rtProfilerTraceEx(fields->index, fields->model, fields->tag, stream);
 }

@@ -42,7 +42,24 @@
     X(aclmdlRIDestroy) \
     X(aclrtBinaryLoadFromData) \
     X(aclrtBinaryLoadFromFile) \
-    X(aclrtLaunchKernel)
+    X(aclrtLaunchKernel) \
+    X(aclrtLaunchKernelV2) \
+    X(aclrtLaunchKernelWithConfig) \
+    X(aclrtLaunchKernelWithHostArgs) \
+    X(aclrtMemcpy2d) \
+    X(aclrtMemcpy2dAsync) \
+    X(aclrtMallocWithCfg) \
+    X(aclrtMallocForTaskScheduler) \
+    X(aclrtMallocCached) \
+    X(aclrtMemFlush) \
+    X(aclrtMemInvalidate) \
+    X(aclrtReserveMemAddress) \
+    X(aclrtReleaseMemAddress) \
+    X(aclrtMallocPhysical) \
+    X(aclrtFreePhysical) \
+    X(aclrtMemExportToShareableHandle) \
+    X(aclrtMemImportFromShareableHandle) \
+    X(aclrtMemSetPidToShareableHandle)
 
 #define AS_ENUMERATOR(name) CALL_##name,
 enum acl_call { RUNTIME_FAMILY = 3 << 16, ACL_CALLS(AS_ENUMERATOR) };

@@ -208,6 +208,46 @@ HcclResult HcclAlltoAll(const void *from, uint64_t count, HcclDataType type, con
     return PERFORM(AlltoAll, from, (char *)to, count, type);
 }
 
+HcclResult HcclAlltoAllV(const void *from, const void *counts, const void *offsets, HcclDataType type,
+                         const void *to, const void *to_counts, const void *to_offsets, HcclDataType to_type,
+                         HcclComm comm, aclrtStream stream)
+{
+    uint32_t ranks = 0;
+    if (!from || !to || !counts || !offsets || !to_counts || !to_offsets ||
+        HcclGetRankSize(comm, &ranks) != HCCL_SUCCESS)
+        return HCCL_E_PTR;
+    if (type != to_type || !ranks)
+        return HCCL_E_PARA;
+    uint64_t sum = 0;
+    for (uint32_t rank = 0; rank < ranks; rank++)
+        sum += ((const uint64_t *)counts)[rank];
+    return PERFORM(AlltoAllV, from, (char *)to, sum / ranks, type, .counts = counts, .offsets = offsets,
+                   .to_counts = to_counts, .to_offsets = to_offsets);
+}
+
+/* All ranks take the pairs in one order, so none waits for another that waits for it. */
+HcclResult HcclBatchSendRecv(HcclSendRecvItem *items, uint32_t count, HcclComm comm, aclrtStream stream)
+{
+    if (!items || !comm)
+        return HCCL_E_PTR;
+    const struct communicator *self = comm;
+    uint32_t ranks = self->world->size;
+    for (uint32_t i = 0; i < count; i++)
+        if (items[i].remoteRank >= ranks || items[i].sendRecvType >= HCCL_SEND_RECV_RESERVED)
+            return HCCL_E_PARA;
+    HcclResult result = HCCL_SUCCESS;
+    for (uint32_t pair = 0; pair < ranks * ranks; pair++)
+        for (uint32_t i = 0; i < count && result == HCCL_SUCCESS; i++) {
+            const HcclSendRecvItem *item = &items[i];
+            uint32_t peer = item->remoteRank;
+            if (item->sendRecvType == HCCL_SEND && pair == self->rank * ranks + peer)
+                result = PERFORM(Send, item->buf, NULL, item->count, item->dataType, .root = peer);
+            else if (item->sendRecvType == HCCL_RECV && pair == peer * ranks + self->rank)
+                result = PERFORM(Recv, NULL, item->buf, item->count, item->dataType, .root = peer);
+        }
+    return result;
+}
+
 HcclResult HcclBarrier(HcclComm comm, aclrtStream stream)
 {
     return PERFORM(Barrier, .count = 0);

@@ -17,7 +17,8 @@
     X(7, Barrier, "hcom_barrier_") \
     X(8, Scatter, "hcom_scatter_") \
     X(9, Send, "hcom_send_") \
-    X(10, Recv, "hcom_receive_")
+    X(10, Recv, "hcom_receive_") \
+    X(11, AlltoAllV, "hcom_alltoallv_")
 
 #define AS_ENUMERATOR(number, call, op) OP_##call = (number),
 enum operation { COLLECTIVES(AS_ENUMERATOR) };
@@ -32,6 +33,8 @@ struct request {
     HcclDataType type;
     HcclReduceOp reduction;
     uint32_t root; /* Or the peer. */
+    const uint64_t *counts, *offsets, *to_counts,
+        *to_offsets; /* Of AlltoAllV, whose `count` is their mean. */
     aclrtStream stream;
     uint64_t ready_ns; /* Of CLOCK_MONOTONIC: when its stream gets here. After a meeting, when all do. */
 };

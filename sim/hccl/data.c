@@ -63,10 +63,30 @@ static bool agree(const struct request *a, const struct request *b)
             (a->operation == b->operation && a->root == b->root && a->reduction == b->reduction));
 }
 
+static HcclResult move_uneven_pieces(struct request *const *requests, uint32_t ranks)
+{
+    size_t width = element_size(requests[0]->type);
+    for (uint32_t rank = 1; rank < ranks; rank++)
+        if (requests[rank]->operation != OP_AlltoAllV || requests[rank]->type != requests[0]->type)
+            return HCCL_E_PARA;
+    for (uint32_t to = 0; to < ranks; to++)
+        for (uint32_t from = 0; from < ranks; from++) {
+            const struct request *sender = requests[from], *receiver = requests[to];
+            if (sender->counts[to] != receiver->to_counts[from])
+                return HCCL_E_PARA;
+            if (sender->counts[to])
+                memmove(receiver->to + receiver->to_offsets[from] * width,
+                        sender->from + sender->offsets[to] * width, sender->counts[to] * width);
+        }
+    return HCCL_SUCCESS;
+}
+
 HcclResult move_data(struct request *const *requests, uint32_t ranks)
 {
     const struct request *first = requests[0];
     enum operation operation = first->operation;
+    if (operation == OP_AlltoAllV)
+        return move_uneven_pieces(requests, ranks);
     size_t size = first->count * element_size(first->type);
     for (uint32_t rank = 1; rank < ranks; rank++)
         if (!agree(first, requests[rank]))

@@ -115,6 +115,11 @@ int32_t cairn_sim_binary_find(void *binary_handle, const char *name, void **kern
     return ACL_ERROR_RT_PARAM_INVALID;
 }
 
+const char *cairn_sim_kernel_name(const void *kernel_handle)
+{
+    return ((const struct kernel *)kernel_handle)->name;
+}
+
 int32_t cairn_sim_launch(const char *name, const struct sim_work *work, void *stream_handle)
 {
     API_SPAN(CALL_LaunchKernel);

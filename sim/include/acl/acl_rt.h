@@ -76,6 +76,59 @@ ACL_FUNC_VISIBILITY aclError aclrtMemcpyAsync(void *to, size_t capacity, const v
 ACL_FUNC_VISIBILITY aclError aclrtMemset(void *to, size_t capacity, int32_t value, size_t size);
 ACL_FUNC_VISIBILITY aclError aclrtMemsetAsync(void *to, size_t capacity, int32_t value, size_t size,
                                               aclrtStream stream);
+ACL_FUNC_VISIBILITY aclError aclrtMemcpy2d(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                                           size_t width, size_t height, aclrtMemcpyKind kind);
+ACL_FUNC_VISIBILITY aclError aclrtMemcpy2dAsync(void *to, size_t to_pitch, const void *from,
+                                                size_t from_pitch, size_t width, size_t height,
+                                                aclrtMemcpyKind kind, aclrtStream stream);
+
+/* Here all memory is alike, and caches are coherent. */
+typedef struct aclrtMallocConfig aclrtMallocConfig;
+
+ACL_FUNC_VISIBILITY aclError aclrtMallocWithCfg(void **memory, size_t size, aclrtMemMallocPolicy policy,
+                                                aclrtMallocConfig *config);
+ACL_FUNC_VISIBILITY aclError aclrtMallocForTaskScheduler(void **memory, size_t size,
+                                                         aclrtMemMallocPolicy policy,
+                                                         aclrtMallocConfig *config);
+ACL_FUNC_VISIBILITY aclError aclrtMallocCached(void **memory, size_t size, aclrtMemMallocPolicy policy);
+ACL_FUNC_VISIBILITY aclError aclrtMemFlush(void *memory, size_t size);
+ACL_FUNC_VISIBILITY aclError aclrtMemInvalidate(void *memory, size_t size);
+
+typedef void *aclrtDrvMemHandle;
+typedef enum aclrtMemHandleType { ACL_MEM_HANDLE_TYPE_NONE } aclrtMemHandleType;
+typedef enum aclrtMemAllocationType { ACL_MEM_ALLOCATION_TYPE_PINNED } aclrtMemAllocationType;
+typedef enum aclrtMemLocationType {
+    ACL_MEM_LOCATION_TYPE_HOST,
+    ACL_MEM_LOCATION_TYPE_DEVICE
+} aclrtMemLocationType;
+
+typedef struct aclrtMemLocation {
+    uint32_t id;
+    aclrtMemLocationType type;
+} aclrtMemLocation;
+
+typedef struct aclrtPhysicalMemProp {
+    aclrtMemHandleType handleType;
+    aclrtMemAllocationType allocationType;
+    aclrtMemAttr memAttr;
+    aclrtMemLocation location;
+    uint64_t reserve;
+} aclrtPhysicalMemProp;
+
+/* Here physical memory is taken from the current device and cannot be mapped, and is shared only in its own
+ * process. */
+ACL_FUNC_VISIBILITY aclError aclrtReserveMemAddress(void **address, size_t size, size_t alignment,
+                                                    void *wanted, uint64_t flags);
+ACL_FUNC_VISIBILITY aclError aclrtReleaseMemAddress(void *address);
+ACL_FUNC_VISIBILITY aclError aclrtMallocPhysical(aclrtDrvMemHandle *handle, size_t size,
+                                                 const aclrtPhysicalMemProp *properties, uint64_t flags);
+ACL_FUNC_VISIBILITY aclError aclrtFreePhysical(aclrtDrvMemHandle handle);
+ACL_FUNC_VISIBILITY aclError aclrtMemExportToShareableHandle(aclrtDrvMemHandle handle,
+                                                             aclrtMemHandleType type, uint64_t flags,
+                                                             uint64_t *shared);
+ACL_FUNC_VISIBILITY aclError aclrtMemImportFromShareableHandle(uint64_t shared, int32_t device,
+                                                               aclrtDrvMemHandle *handle);
+ACL_FUNC_VISIBILITY aclError aclrtMemSetPidToShareableHandle(uint64_t shared, int32_t *pids, size_t count);
 
 typedef void *aclmdlRI;
 typedef enum {
@@ -105,5 +158,24 @@ ACL_FUNC_VISIBILITY aclError aclrtBinaryGetFunction(aclrtBinHandle binary, const
                                                     aclrtFuncHandle *kernel);
 ACL_FUNC_VISIBILITY aclError aclrtLaunchKernel(aclrtFuncHandle kernel, uint32_t blocks, const void *arguments,
                                                size_t arguments_size, aclrtStream stream);
+ACL_FUNC_VISIBILITY aclError aclrtGetFunctionName(aclrtFuncHandle kernel, uint32_t capacity, char *name);
+
+typedef void *aclrtArgsHandle;
+typedef struct aclrtLaunchKernelCfg aclrtLaunchKernelCfg;
+typedef struct aclrtPlaceHolderInfo aclrtPlaceHolderInfo;
+
+ACL_FUNC_VISIBILITY aclError aclrtLaunchKernelV2(aclrtFuncHandle kernel, uint32_t blocks,
+                                                 const void *arguments, size_t arguments_size,
+                                                 aclrtLaunchKernelCfg *config, aclrtStream stream);
+ACL_FUNC_VISIBILITY aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle kernel, uint32_t blocks,
+                                                         aclrtStream stream, aclrtLaunchKernelCfg *config,
+                                                         aclrtArgsHandle arguments, void *reserved);
+ACL_FUNC_VISIBILITY aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle kernel, uint32_t blocks,
+                                                           aclrtStream stream, aclrtLaunchKernelCfg *config,
+                                                           void *arguments, size_t arguments_size,
+                                                           aclrtPlaceHolderInfo *places, size_t place_count);
+
+/* Queues a point. `point` is 18 bytes: a 64-bit index, a 64-bit model and a 16-bit tag. */
+ACL_FUNC_VISIBILITY aclError aclrtProfTrace(void *point, int32_t size, aclrtStream stream);
 
 #endif

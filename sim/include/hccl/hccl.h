@@ -32,6 +32,12 @@ HcclResult HcclScatter(void *from, void *to, uint64_t count, HcclDataType type, 
                        aclrtStream stream);
 HcclResult HcclAlltoAll(const void *from, uint64_t count, HcclDataType type, const void *to,
                         uint64_t to_count, HcclDataType to_type, HcclComm comm, aclrtStream stream);
+/* Counts and offsets are arrays of uint64_t, in elements, with one for each rank. */
+HcclResult HcclAlltoAllV(const void *from, const void *counts, const void *offsets, HcclDataType type,
+                         const void *to, const void *to_counts, const void *to_offsets, HcclDataType to_type,
+                         HcclComm comm, aclrtStream stream);
+/* Here each item is an operation of its own. */
+HcclResult HcclBatchSendRecv(HcclSendRecvItem *items, uint32_t count, HcclComm comm, aclrtStream stream);
 HcclResult HcclBarrier(HcclComm comm, aclrtStream stream);
 HcclResult HcclSend(void *from, uint64_t count, HcclDataType type, uint32_t peer, HcclComm comm,
                     aclrtStream stream);

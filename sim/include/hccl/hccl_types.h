@@ -44,6 +44,16 @@ typedef enum {
     HCCL_DATA_TYPE_RESERVED = 255,
 } HcclDataType;
 
+typedef enum { HCCL_SEND, HCCL_RECV, HCCL_SEND_RECV_RESERVED } HcclSendRecvType;
+
+typedef struct HcclSendRecvItemDef {
+    HcclSendRecvType sendRecvType;
+    void *buf;
+    uint64_t count;
+    HcclDataType dataType;
+    uint32_t remoteRank;
+} HcclSendRecvItem;
+
 #define HCCL_ROOT_INFO_BYTES 4108
 #define COMM_NAME_MAX_LENGTH 128
 
