@@ -1,6 +1,7 @@
 /* What is left when launches and runs are joined tells of records that are gone, even where no file does. */
 #include "format/device_records.h"
 #include "model/dialect.h"
+#include "model/edges.h"
 #include "model/loading.h"
 
 #include <inttypes.h>
@@ -11,6 +12,7 @@ static void account_for_runs(const struct profile *profile, struct device *devic
     bool knows_first = device->launches.count && !profile->segment_ends.count;
     /* The device logs all tasks or none, so for --hccl without --task-time the others are left out here. */
     bool communication_alone = strcmp(meta_text(device->side->sample, "communicationAlone"), "on") == 0;
+    struct edges edges = edges_of(device->side);
     size_t kept = 0;
     vec_each (task, &device->tasks) {
         bool may_be_two =
@@ -26,32 +28,55 @@ static void account_for_runs(const struct profile *profile, struct device *devic
         bool is_early = knows_first && task->start < device->launches.items[0].time;
         before_collection += is_stray_kernel && is_early;
         nameless += is_stray_kernel && !is_early;
+        if (task->is_known || (is_stray_kernel && !is_early))
+            edges_see(&edges, task->stream, task->is_known);
         device->operators += work->is_listed;
         device->nameless_kernels +=
             !work->is_op && !task->has_contexts && (work->is_kernel || is_stray_kernel);
         device->tasks.items[kept++] = *task;
     }
     device->tasks.count = kept;
+    uint64_t at_edges = edges_finish(&edges);
     lose_records(device->side, &dialect_of(device->chip)->log, &device->findings, 2 * doubtful,
                  "has starts and ends that may be those of two tasks, with the records between them gone");
-    lose_records(&profile->capture->host, &track_kind, &device->findings, nameless,
+    lose_records(&profile->capture->host, &track_kind, &device->findings, nameless - at_edges,
                  "lacks the launch of these kernels, which the device ran");
     if (before_collection)
         add_note(&device->findings,
                  "%s: kernels launched before collection began have no name (%" PRIu64 " in all).",
                  device->side->name, before_collection);
+    if (at_edges)
+        add_note(&device->findings,
+                 "%s: kernels that ran as collection started or stopped have no name (%" PRIu64 " in all).",
+                 device->side->name, at_edges);
 }
 
 static void account_for_launches(const struct profile *profile, struct device *device,
                                  const struct join_tally *tally)
 {
     uint64_t never_ran = 0, unpaired = device->unpaired;
-    vec_each (launch, &device->launches)
-        never_ran += !launch->ran && launch->time > device->side->aged_until &&
-                     expects_run(&profile->works.items[launch->work]);
+    struct edges edges = edges_of(device->side);
+    vec_each (launch, &device->launches) {
+        bool is_missing = !launch->ran && launch->time > device->side->aged_until &&
+                          expects_run(&profile->works.items[launch->work]);
+        never_ran += is_missing;
+        if (launch->ran || is_missing)
+            edges_see(&edges, launch->stream, launch->ran);
+    }
+    uint64_t at_edges = edges_finish(&edges);
+    never_ran -= at_edges;
+    if (edges.back) {
+        unpaired -= device->unfinished;
+        at_edges = MAX(at_edges, device->unfinished);
+    }
+    if (at_edges)
+        add_note(&device->findings,
+                 "%s: tasks that were queued or under way as collection started or stopped are in no report "
+                 "(%" PRIu64 " in all).",
+                 device->side->name, at_edges);
     /* If the log has the last launch of all, it is the tasks that did not end, not the log that lost them. */
-    if (!device->gaps && device->launches.count && vec_last(&device->launches)->ran) {
-        never_ran -= tally->left_queued;
+    if (!edges.back && !device->gaps && device->launches.count && vec_last(&device->launches)->ran) {
+        never_ran -= MIN(never_ran, tally->left_queued);
         unpaired -= device->unfinished;
         if (tally->left_queued || device->unfinished)
             add_note(&device->findings,
@@ -117,14 +142,12 @@ static void review_presumed(const struct profile *profile, struct findings *find
     findings->losses.count = 0;
 }
 
-/* Where collection starts or stops amid an application's calls, the modules are switched one after another,
- * and a call that is under way is not reported. So a few launches at either edge have no call. */
+/* A call that is under way at a cut edge is not reported, so a few launches there have no call. */
 static int64_t ragged_edge_ns(const struct side *host)
 {
     enum { EDGE_NS = 100 * 1000 * 1000 };
-    bool is_cut = strcmp(meta_text(host->sample, "dynamic"), "on") == 0 ||
-                  *meta_text(host->sample, "delayTime") || *meta_text(host->sample, "durationTime");
-    return is_cut ? EDGE_NS : 0;
+    struct edges edges = edges_of(host);
+    return edges.front || edges.back ? EDGE_NS : 0;
 }
 
 void account_for_host(const struct profile *profile, bool knows_names, struct findings *findings)
@@ -135,7 +158,8 @@ void account_for_host(const struct profile *profile, bool knows_names, struct fi
         covered =
             (struct interval){MIN(covered.start, call->start - edge), MAX(covered.end, call->end + edge)};
     uint64_t in_calls = 0, beyond_calls = 0, undescribed = 0;
-    vec_each (device, &profile->devices)
+    vec_each (device, &profile->devices) {
+        struct edges edges = edges_of(device->side);
         vec_each (launch, &device->launches) {
             if (launch->time <= device->side->aged_until)
                 continue;
@@ -145,7 +169,11 @@ void account_for_host(const struct profile *profile, bool knows_names, struct fi
             beyond_calls += work->is_kernel && launch->time >= profile->capture->host.begin &&
                             (launch->time < covered.start || launch->time > covered.end);
             undescribed += work->lacks_details;
+            if (work->lacks_details || work->is_op)
+                edges_see(&edges, launch->stream, !work->lacks_details);
         }
+        undescribed -= edges_finish(&edges);
+    }
     const struct side *host = &profile->capture->host;
     lose_records(host, &api_kind, findings, in_calls ? beyond_calls : 0,
                  "lacks the calls that launched these kernels");

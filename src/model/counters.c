@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/sort.h"
 #include "model/dialect.h"
+#include "model/edges.h"
 #include "model/loading.h"
 
 #include <math.h>
@@ -252,21 +253,30 @@ static bool was_asked_for(const struct side *side)
            strcmp(meta_text(side->sample, "ai_core_profiling_mode"), "task-based") == 0;
 }
 
-static uint64_t count_uncounted(const struct profile *profile, const struct device *device)
+static void account_for_uncounted(const struct profile *profile, struct device *device)
 {
-    struct tally {
-        uint32_t counted, uncounted;
-    } *by_work = zeroed(profile->works.count, sizeof *by_work);
-    vec_each (task, &device->tasks) {
-        struct tally *tally = &by_work[task_work(profile, device, task) - profile->works.items];
-        *(task->counters_at ? &tally->counted : &tally->uncounted) += 1;
-    }
+    bool *is_counted = zeroed(profile->works.count, sizeof *is_counted);
+    vec_each (task, &device->tasks)
+        is_counted[task_work(profile, device, task) - profile->works.items] |= task->counters_at != 0;
+    struct edges edges = edges_of(device->side);
+    /* The log and the counters are read one after the other, so their slices part at different tasks. */
+    edges.front |= device->side->aged_until != 0;
     uint64_t count = 0;
-    for (size_t i = 0; i < profile->works.count; i++)
-        if (profile->works.items[i].is_op && by_work[i].counted)
-            count += by_work[i].uncounted;
-    free(by_work);
-    return count;
+    vec_each (task, &device->tasks) {
+        const struct work *work = task_work(profile, device, task);
+        if (!work->is_op || !is_counted[work - profile->works.items])
+            continue;
+        count += !task->counters_at;
+        edges_see(&edges, task->stream, task->counters_at);
+    }
+    free(is_counted);
+    uint64_t at_edges = edges_finish(&edges);
+    lose_records(device->side, &dialect_of(device->chip)->counters, &device->findings, count - at_edges,
+                 "lacks the counters of these kernels, whose other runs have them");
+    if (at_edges)
+        add_note(&device->findings,
+                 "%s: kernels at the capture's start or end have no metrics (%llu in all).",
+                 device->side->name, (unsigned long long)at_edges);
 }
 
 struct left_out {
@@ -278,12 +288,15 @@ static void attach_by_time(const struct profile *profile, struct device *device,
 {
     const struct dialect *dialect = dialect_of(device->chip);
     struct attaching a = {profile, device, tasks, zeroed(tasks->streams, sizeof(uint32_t))};
+    struct edges edges = edges_of(device->side);
     struct reader reader = reader_open(device->side, &dialect->counters, &device->findings);
     for (const void *record; (record = reader_next(&reader));) {
         struct counter_entry entry;
         dialect->decode_counters(device, record, &entry);
         bool is_block = entry.what == COUNTED_BLOCK;
         struct task *task = entry.what == COUNTED_UNKNOWN ? NULL : find_task(&a, &entry);
+        if (!is_block && entry.what != COUNTED_UNKNOWN)
+            edges_see(&edges, entry.ids.stream, task);
         if (is_block && task && dialect->keep_block) {
             dialect->keep_block(device, task, &entry);
         } else if (entry.what == COUNTED_SECOND_CORE && task) {
@@ -301,6 +314,7 @@ static void attach_by_time(const struct profile *profile, struct device *device,
             left->orphans += !is_block;
         }
     }
+    left->orphans -= edges_finish(&edges);
     free(a.hints);
 }
 
@@ -332,8 +346,7 @@ void attach_counters(const struct profile *profile, struct device *device, const
         bind_events(device, device->chip, CORE_VECTOR, &device->metrics[CORE_VECTOR]);
     struct left_out left = {0};
     (dialect->read_untimed ? attach_by_order : attach_by_time)(profile, device, tasks, &left);
-    lose_records(side, &dialect->counters, &device->findings, count_uncounted(profile, device),
-                 "lacks the counters of these kernels, whose other runs have them");
+    account_for_uncounted(profile, device);
     /* Ageing leaves the counters of some older tasks. What the log lacks of later ones, the join reports. */
     char *file = formatted("%s/data/%s.%d", side->name, dialect->counters.name, device->id);
     add_loss(&device->findings, file, side_lacks_task_times(side) || side->aged_until ? 0 : left.orphans,
@@ -349,8 +362,9 @@ void attach_counters(const struct profile *profile, struct device *device, const
                  "derives from them is N/A.",
                  side->name, (unsigned long long)left.unsound);
     if (!side_stream(side, dialect->counters.name) && !device->untimed.records.count && device->tasks.count)
-        add_note(&device->findings,
-                 "%s: AI Core metrics were asked for and none came. Either no kernel used an AI Core, or the "
-                 "program called aclrtSetDevice before aclInit.",
-                 side->name);
+        add_note(
+            &device->findings, "%s: AI Core metrics were asked for and none came. %s", side->name,
+            edges_of(side).front
+                ? "Perhaps no kernel used an AI Core between the start and the stop."
+                : "Either no kernel used an AI Core, or the program called aclrtSetDevice before aclInit.");
 }

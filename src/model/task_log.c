@@ -1,6 +1,7 @@
 /* The device's record of when each task started and ended. */
 #include "base/sort.h"
 #include "model/dialect.h"
+#include "model/edges.h"
 #include "model/loading.h"
 #include "model/samplers.h"
 
@@ -106,8 +107,9 @@ static void pair_ends(struct device *device, const struct task_log *log)
     open.buckets = memset(resize(NULL, open.mask + 1, sizeof *open.buckets), 0xFF,
                           (open.mask + 1) * sizeof *open.buckets);
     size_t next = 0, aged = 0;
-    /* Until a stream has a task from after the ageing, an end may have lost its start to that. */
-    bool *is_whole = device->side->aged_until ? zeroed(UINT16_MAX + 1, sizeof *is_whole) : NULL;
+    /* Until a stream has a whole task, an end's start may have aged away, or have come before collection. */
+    bool lacks_front = device->side->aged_until || edges_of(device->side).front;
+    bool *is_whole = lacks_front ? zeroed(UINT16_MAX + 1, sizeof *is_whole) : NULL;
     vec_each (end, &log->ends) {
         for (; next < device->tasks.count && open.tasks[next].start <= end->time; next++) {
             struct task *task = &open.tasks[next];

@@ -6,6 +6,7 @@
  * ends of the capture, as far as the ids agree and no gap is crossed. The rest stays without counters. */
 #include "base/sort.h"
 #include "model/dialect.h"
+#include "model/edges.h"
 #include "model/laps.h"
 #include "model/loading.h"
 
@@ -196,8 +197,11 @@ uint64_t attach_untimed(const struct profile *profile, struct device *device, co
             m.by_id[records[i].id] = (struct id_tally){0};
     }
     uint64_t left = 0;
-    for (size_t i = 0; i < count; i++)
+    struct edges edges = edges_of(device->side);
+    for (size_t i = 0; i < count; i++) {
         left += !m.is_taken[i];
+        edges_see(&edges, records[i].stream, m.is_taken[i]);
+    }
     if (left < count)
         device->counter_stream = device->untimed.stream;
     free_by_stream(&launches);
@@ -208,5 +212,5 @@ uint64_t attach_untimed(const struct profile *profile, struct device *device, co
     free(m.is_taken);
     free(m.by_id);
     free(on_core);
-    return left;
+    return left - edges_finish(&edges);
 }
