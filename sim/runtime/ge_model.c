@@ -8,7 +8,7 @@
 #include <cairn_sim_model.h>
 #include <stdlib.h>
 
-enum { NODE_TYPE_STEP = 65542 };
+enum { NODE_TYPE_INFER_SHAPE = 65537, NODE_TYPE_TILING = 65539, NODE_TYPE_STEP = 65542 };
 
 struct cairn_sim_model {
     uint32_t id, runs;
@@ -116,12 +116,24 @@ aclError cairn_sim_model_point(cairn_sim_model *model, uint16_t point)
     return result;
 }
 
+static void report_host_work(const cairn_sim_model *model, uint32_t type, const char *name)
+{
+    if (model->graph || !is_on(model, SWITCH_GE_API_L0))
+        return;
+    struct api_record span = {host_head(LEVEL_NODE, type), .begin = span_begin_time()};
+    MsprofRegTypeInfo(LEVEL_NODE, type, name);
+    span.end = MsprofSysCycleTime();
+    MsprofReportApi(true, &span);
+}
+
 aclError cairn_sim_model_begin_run(cairn_sim_model *model)
 {
     if (!model)
         return ACL_ERROR_RT_PARAM_INVALID;
     model->runs++;
     report_edge(model, MODEL_TYPE_EXECUTE);
+    report_host_work(model, NODE_TYPE_INFER_SHAPE, "InferShape");
+    report_host_work(model, NODE_TYPE_TILING, "Tiling");
     aclError result = cairn_sim_model_point(model, STEP_MODEL_START);
     return result == ACL_SUCCESS && model->graph ? rtModelExecute(model->graph, model->stream, 0) : result;
 }

@@ -46,6 +46,25 @@ def test_api_switches(profile, flags, levels):
     assert len(export.csv("op_summary")) == KERNELS
 
 
+@pytest.mark.parametrize(
+    ("level", "names"),
+    [("off", set()), ("l0", {"InferShape", "Tiling"}), ("l1", {"InferShape", "Tiling", "ModelExecute"})],
+)
+def test_ge_api_levels(profile, level, names):
+    export = profile(f"--ge-api={level} --task-time=off --model-execution=off", "--graph=dynamic")
+    assert calls(export) & {"InferShape", "Tiling", "ModelExecute"} == names
+
+
+def test_sys_period_ends_the_samples_but_not_the_tasks(build, tmp_path):
+    flags = ["--simulate", "--sys-hardware-mem=on", "--sys-period=1", "--sys-devices=1", "--strict"]
+    assert msprof(build, *flags, build / "examples/serve", "0", "3", cwd=tmp_path).returncode == 0
+    export = Export(captures(tmp_path)[0])
+    samples = export.csv("npu_mem")
+    assert {row["Device_id"] for row in samples} == {"0", "1"}
+    last_task = max(ns(row["Task Start Time(us)"]) for row in export.csv("op_summary"))
+    assert last_task - max(ns(row["timestamp(us)"]) for row in samples) > 10**9
+
+
 @pytest.mark.parametrize("level", ["l0", "on", "l1", "l2", "l3"])
 def test_task_time_levels(profile, level):
     rows = profile(f"--task-time={level}").csv("op_summary")
