@@ -9,6 +9,22 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+static char *beside(const char *program)
+{
+    char path[PATH_MAX];
+    char *slash = program && program_find(path, program) ? strrchr(path, '/') : NULL;
+    if (!slash || output_is_interpreter(slash + 1))
+        return formatted(".");
+    slash[1] = '\0';
+    /* The user named no directory, and those on PATH are mostly the system's. */
+    if (!strchr(program, '/') && access(path, W_OK) != 0) {
+        fprintf(stderr, "msprof: note: captures go to the current directory, since %s cannot be written\n",
+                path);
+        return formatted(".");
+    }
+    return formatted("%s", path);
+}
+
 char *choose_output(const char *given, const char *program)
 {
     struct refusal refusal;
@@ -20,12 +36,7 @@ char *choose_output(const char *given, const char *program)
         free(above);
         return output;
     }
-    /* A program on PATH lies among the system's, where captures do not belong. A missing one makes no
-     * directory. */
-    const char *slash = program ? strrchr(program, '/') : NULL;
-    if (!slash || output_is_interpreter(slash + 1) || access(program, F_OK) != 0)
-        return formatted(".");
-    return formatted("%.*s", (int)(slash - program) + 1, program);
+    return beside(program);
 }
 
 static bool set_variable(const char *name, struct text piece, bool continues)

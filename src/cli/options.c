@@ -119,8 +119,11 @@ static bool choose_collection(struct options *options, const char *const *given,
         return refuse("system data without an application needs --output=DIR");
     if (!*options->application && given[ENVIRONMENT])
         return refuse("--environment needs an application to start");
+    /* First, since it may change PATH. */
+    if (!apply_environment(given[ENVIRONMENT]))
+        return false;
     options->output = choose_output(given[OUTPUT], given[APPLICATION] ? *options->application : NULL);
-    return options->output && apply_environment(given[ENVIRONMENT]);
+    return options->output;
 }
 
 bool options_parse(struct options *options, int argc, char **argv)

@@ -44,8 +44,9 @@ bool output_make(const char *path, char made[PATH_MAX], struct refusal *refusal)
 
 bool output_is_interpreter(const char *name)
 {
-    static const char *const interpreters[] = {"python", "pypy", "bash", "sh",   "dash",
-                                               "zsh",    "perl", "java", "node", "env"};
+    static const char *const interpreters[] = {"python", "pypy",    "bash",    "sh",     "dash",     "zsh",
+                                               "perl",   "java",    "node",    "env",    "torchrun", "msrun",
+                                               "mpirun", "mpiexec", "numactl", "taskset"};
     for (size_t i = 0; i < sizeof interpreters / sizeof *interpreters; i++) {
         size_t length = strlen(interpreters[i]);
         if (strncmp(name, interpreters[i], length) == 0 &&

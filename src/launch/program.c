@@ -21,6 +21,12 @@ static bool find_on_path(char path[PATH_MAX], const char *name)
     return false;
 }
 
+bool program_find(char path[PATH_MAX], const char *name)
+{
+    return (!strchr(name, '/') && find_on_path(path, name)) ||
+           (format_path(path, "%s", name) && access(path, F_OK) == 0);
+}
+
 static bool others_can_write(const char *path)
 {
     struct stat status;
@@ -52,7 +58,8 @@ void program_warn_if_exposed(char *const *application)
     if (geteuid() != 0 || !*application)
         return;
     char path[PATH_MAX];
-    warn_of(!strchr(*application, '/') && find_on_path(path, *application) ? path : *application);
+    if (program_find(path, *application))
+        warn_of(path);
     char *const *script = application + 1;
     while (*script && **script == '-')
         script++;

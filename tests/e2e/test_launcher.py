@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -41,7 +42,11 @@ def app(build, tmp_path):
         (["programs/app"], "", "."),
         (["--application=programs/app"], "", "programs"),
         (["--application=~/programs/app"], "", "programs"),
-        (["--application=app"], "", "."),
+        (["--application=app"], "", "programs"),
+        (["app"], "", "."),
+        (["--application=python3.11 train.py"], "", "."),
+        (["--application=torchrun train.py"], "", "."),
+        (["--application=other", "--environment=PATH=elsewhere"], "", "elsewhere"),
         (["--application=programs/python3.11 train.py"], "", "."),
         (["--application=/bin/sh programs/app"], "", "."),
         (["--application=programs/app"], "work", "work/profiling_data"),
@@ -50,13 +55,27 @@ def app(build, tmp_path):
     ],
 )
 def test_where_the_reports_go(build, tmp_path, app, arguments, work_path, place):
-    shutil.copy(app, app.with_name("python3.11"))
+    for name in ("programs/python3.11", "programs/torchrun", "elsewhere/other"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copy(app, tmp_path / name)
     env = {"ASCEND_WORK_PATH": work_path, "HOME": str(tmp_path), "PATH": f"{app.parent}:{os.defpath}"}
     process = msprof(build, "--simulate", *arguments, env=env, cwd=tmp_path)
     assert (process.returncode, process.stderr) == (0, "")
     [capture] = tmp_path.rglob("PROF_*")
     assert capture.parent == tmp_path / place
     assert len(Export(capture).csv("op_summary")) == KERNELS
+
+
+def test_a_directory_on_the_path_that_cannot_be_written_gets_no_capture(build, tmp_path, app):
+    app.parent.chmod(0o555)
+    without_privilege = ["unshare", "--user"] if os.geteuid() == 0 else []
+    if subprocess.run([*without_privilege, "true"], check=False).returncode:
+        pytest.skip("root can write anywhere")
+    command = [*without_privilege, build / "bin/msprof", "--simulate", "--no-db", "--application=app"]
+    env = os.environ | {"ASCEND_WORK_PATH": "", "PATH": f"{app.parent}:{os.defpath}"}
+    process = subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert f"{app.parent}/ cannot be written" in process.stderr
+    assert len(captures(tmp_path)) == 1
 
 
 def test_a_missing_program_makes_no_directory(build, tmp_path):
