@@ -137,7 +137,7 @@ def test_a_request_to_end_reaches_the_vendor_as_the_signal_that_it_handles(build
     script = f"""#!{sys.executable}
 import os, signal
 signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-os.system(f"kill -TERM {{os.getppid()}}")
+os.kill(os.getppid(), signal.SIGTERM)
 print(signal.sigwait([signal.SIGINT]).name)
 """
     write(cann.msprof, script, 0o755)

@@ -71,6 +71,7 @@ static void run_round(long thread, long round, aclrtStream stream, mstxRangeId *
          !aclrtBinaryGetFunction(binary, name, &kernel));
     for (long i = 0; i < (is("flood") ? number : 1); i++)
         MUST(!aclrtLaunchKernel(kernel, 1, NULL, 0, stream));
+    MUST(!aclrtBinaryUnLoad(binary));
     mstxRangeId next = mstxDomainRangeStartA(domain, name, NULL);
     if (round)
         mstxDomainRangeEnd(domain, *open);
