@@ -12,15 +12,18 @@ DEFINE_SEARCH(cores_below, struct sampled_core, uint8_t, item->id < key)
 enum { USUAL_PERIOD_MS = 10 };
 
 static const struct {
-    const char *stream, *mode, *period, *mhz;
+    const char *stream, *on, *mode, *period, *mhz;
 } keys[CORE_KINDS] = {
-    {"aicore.data", "ai_core_profiling_mode", "aicore_sampling_interval", "aic_frequency"},
-    {"aiVectorCore.data", "aiv_profiling_mode", "aiv_sampling_interval", "aiv_frequency"},
+    {"aicore.data", "ai_core_profiling", "ai_core_profiling_mode", "aicore_sampling_interval",
+     "aic_frequency"},
+    {"aiVectorCore.data", "aiv_profiling", "aiv_profiling_mode", "aiv_sampling_interval", "aiv_frequency"},
 };
 
 bool samples_cores(const struct side *side, enum core_kind kind)
 {
-    return strcmp(meta_text(side->sample, keys[kind].mode), "sample-based") == 0;
+    return strcmp(meta_text(side->sample, keys[kind].mode), "sample-based") == 0 &&
+           (strcmp(meta_text(side->sample, keys[kind].on), "off") != 0 ||
+            side_stream(side, keys[kind].stream));
 }
 
 static struct sampled_core *core_of(struct sampled_kind *kind, uint8_t id)

@@ -148,6 +148,12 @@ def test_a_switch_adds_its_report(profile, flag, report):
     assert profile(flag.replace("=on", "=off")).path(report) is None
 
 
+def test_cores_that_were_not_sampled_are_not_missed(profile):
+    export = profile("--ai-core=off --sys-hardware-mem=on", program=None)
+    assert export.csv("npu_mem")
+    assert "core_utilization" not in export.process.stdout
+
+
 def test_frequencies_set_the_number_of_samples(profile):
     def samples(flags):
         export = profile(f"--sys-hardware-mem=on {flags}", program=None)
