@@ -14,9 +14,12 @@ void collection_flags(struct flag_group groups[COLLECTION_GROUPS], const char *g
         {NULL, SWITCH_COUNT},
     };
     static struct flag flags[SWITCH_COUNT];
-    for (enum switch_id id = ASCENDCL; id < SWITCH_COUNT; id++)
-        flags[id] =
-            (struct flag){switch_table[id].name, switch_table[id].value, .help = switch_table[id].help};
+    for (enum switch_id id = ASCENDCL; id < SWITCH_COUNT; id++) {
+        const struct switch_row *row = &switch_table[id];
+        flags[id] = (struct flag){row->name, row->value, .help = row->help,
+                                  .is_list = row->kind == TAKES_LIST || row->kind == TAKES_DEVICES ||
+                                             row->kind == TAKES_NAMES};
+    }
     for (int i = 0; i < COLLECTION_GROUPS; i++) {
         enum switch_id first = parts[i].first;
         groups[i] = (struct flag_group){parts[i].heading, flags + first, parts[i + 1].first - first,

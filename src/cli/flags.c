@@ -96,6 +96,9 @@ static bool read_known(const slots *all, const struct option *known, int help, i
             return refuse("--%s needs a value: --%s=%s", flag->name, flag->name, flag->value);
         if (flag->value && flag->is_choice && !is_among(value, flag->value))
             return refuse("--%s=%s is not valid; the choices are %s", flag->name, value, flag->value);
+        if (flag->is_list && *slot->given)
+            return refuse("--%s is given twice; join the two, as in --%s=%s", flag->name, flag->name,
+                          flag->value);
         *slot->given = value ? value : "";
     }
     return true;

@@ -15,6 +15,7 @@ struct flag {
     bool is_choice;      /* `value` lists all that is valid, parted by '|'. */
     const char *implied; /* Makes the value optional. */
     const char *help;
+    bool is_list; /* Given twice it is refused: who does so means both, and the last would win. */
 };
 
 struct flag_group {
