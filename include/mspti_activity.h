@@ -233,7 +233,8 @@ bool msptiActivityIsEnabled(msptiActivityKind kind);
 msptiResult msptiActivityEnableMarkerDomain(const char *name);
 msptiResult msptiActivityDisableMarkerDomain(const char *name);
 
-/* Steps `*record` through a buffer; start with it null. MSPTI_ERROR_MAX_LIMIT_REACHED after the last. */
+/* Gives a buffer's next record, and MSPTI_ERROR_MAX_LIMIT_REACHED after the last. Each thread has one place,
+ * which goes back to the start with each new buffer and after the last record. `*record` is not read. */
 msptiResult msptiActivityGetNextRecord(uint8_t *buffer, size_t validBufferSizeBytes, msptiActivity **record);
 
 /* Delivers the records of all that has ended, and completes the buffer in use. `flag` is ignored. */

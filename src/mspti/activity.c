@@ -1,3 +1,76 @@
+/* Which kinds are collected. */
 #include "mspti/activity.h"
 
+#include "mspti/reader.h"
+
+#include <pthread.h>
+
 _Atomic uint32_t cairn_mspti_kinds;
+
+/* Never held while a tool's code runs. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic uint32_t enabled;
+
+static bool collect(uint32_t kinds)
+{
+    uint32_t before = activity_kinds();
+    if (kinds == before)
+        return true;
+    if (before & ~kinds)
+        reader_drain();
+    cairn_mspti_kinds = kinds;
+    if (reader_collect(kinds))
+        return true;
+    cairn_mspti_kinds = before & kinds;
+    reader_collect(before & kinds);
+    return false;
+}
+
+msptiResult activity_switch(msptiActivityKind kind, bool on)
+{
+    uint32_t bit = activity_bit(kind);
+    pthread_mutex_lock(&lock);
+    bool is_done = collect(on ? enabled | bit : activity_kinds() & ~bit);
+    enabled = on && is_done ? enabled | bit : enabled & ~bit;
+    pthread_mutex_unlock(&lock);
+    return is_done ? MSPTI_SUCCESS : MSPTI_ERROR_INNER;
+}
+
+void activity_count_subscriber(int change)
+{
+    static int subscribers;
+    pthread_mutex_lock(&lock);
+    subscribers += change;
+    collect(subscribers ? enabled : 0);
+    pthread_mutex_unlock(&lock);
+}
+
+static bool is_vendors(msptiActivityKind kind)
+{
+    return kind > MSPTI_ACTIVITY_KIND_INVALID && kind < MSPTI_ACTIVITY_KIND_COUNT;
+}
+
+msptiResult msptiActivityEnable(msptiActivityKind kind)
+{
+    return is_vendors(kind) ? activity_switch(kind, true) : MSPTI_ERROR_INVALID_PARAMETER;
+}
+
+msptiResult msptiActivityDisable(msptiActivityKind kind)
+{
+    return is_vendors(kind) ? activity_switch(kind, false) : MSPTI_ERROR_INVALID_PARAMETER;
+}
+
+bool msptiActivityIsEnabled(msptiActivityKind kind)
+{
+    return (is_vendors(kind) || kind == CAIRN_MSPTI_KIND_KERNEL_METRIC) && enabled & activity_bit(kind);
+}
+
+static void after_fork_in_child(void)
+{
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, after_fork_in_child);
+}

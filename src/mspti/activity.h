@@ -30,3 +30,10 @@ void activity_emit(const void *record);
 
 /* Counts records that were lost before they could be emitted. */
 void activity_drop(uint64_t count);
+
+/* Enables or disables a valid kind, the kernel metrics too. Not from the poller. */
+msptiResult activity_switch(msptiActivityKind kind, bool on);
+
+/* By 1 or -1. Collection rests once the last subscriber has left, until another comes or a kind is enabled.
+ */
+void activity_count_subscriber(int change);
