@@ -262,20 +262,33 @@ aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle kernel, uint32_t blocks, ac
     return cairn_sim_launch_kernel(kernel, blocks, stream);
 }
 
+/* The operator libraries launch through this one, and report their own calls in its place. */
 aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle kernel, uint32_t blocks, aclrtStream stream,
                                        aclrtLaunchKernelCfg *config, void *arguments, size_t arguments_size,
                                        aclrtPlaceHolderInfo *places, size_t place_count)
 {
     (void)config, (void)arguments, (void)arguments_size, (void)places, (void)place_count;
-    API_SPAN(CALL_aclrtLaunchKernelWithHostArgs);
     return cairn_sim_launch_kernel(kernel, blocks, stream);
 }
 
 aclError aclrtGetFunctionName(aclrtFuncHandle kernel, uint32_t capacity, char *name)
 {
-    bool fits =
-        kernel && name && (uint32_t)snprintf(name, capacity, "%s", cairn_sim_kernel_name(kernel)) < capacity;
+    bool fits = kernel && name &&
+                (uint32_t)snprintf(name, capacity, "%s", ((struct sim_kernel *)kernel)->name) < capacity;
     return fits ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+}
+
+aclError aclrtGetFunctionAttribute(aclrtFuncHandle kernel, aclrtFuncAttribute attribute, int64_t *value)
+{
+    static const aclrtKernelType types[] = {[TASK_CUBE] = ACL_KERNEL_TYPE_CUBE,
+                                            [TASK_VECTOR] = ACL_KERNEL_TYPE_VECTOR,
+                                            [TASK_MIXED] = ACL_KERNEL_TYPE_MIX,
+                                            [TASK_AI_CPU] = ACL_KERNEL_TYPE_AICPU};
+    const struct sim_kernel *described = kernel;
+    if (!kernel || !value || attribute != ACL_FUNC_ATTR_KERNEL_TYPE || described->work.kind > TASK_AI_CPU)
+        return ACL_ERROR_INVALID_PARAM;
+    *value = types[described->work.kind];
+    return ACL_SUCCESS;
 }
 
 aclError aclrtProfTrace(void *point, int32_t size, aclrtStream stream)

@@ -45,7 +45,6 @@
     X(aclrtLaunchKernel) \
     X(aclrtLaunchKernelV2) \
     X(aclrtLaunchKernelWithConfig) \
-    X(aclrtLaunchKernelWithHostArgs) \
     X(aclrtMemcpy2d) \
     X(aclrtMemcpy2dAsync) \
     X(aclrtMallocWithCfg) \

@@ -128,7 +128,8 @@ int32_t node_launch(const aclOpExecutor *executor, aclrtStream stream)
     for (size_t i = executor->input_count; switches & SWITCH_TASK_MEMORY && i < executor->operand_count; i++)
         cairn_sim_claim(executor->operands[i].data, executor->op->name);
     uint64_t begin = switches & SWITCH_TASK_TIME ? span_begin_time() : 0;
-    result = cairn_sim_launch(executor->op->kernel, &executor->work, stream);
+    struct sim_kernel kernel = {executor->op->kernel, executor->work};
+    result = aclrtLaunchKernelWithHostArgs(&kernel, kernel.work.blocks, stream, NULL, NULL, 0, NULL, 0);
     struct sim_place place = cairn_sim_last_place(stream);
     if (result != ACL_SUCCESS || !(switches & SWITCH_TASK_TIME || place.kind == PLACE_CAPTURED_GRAPH))
         return result;

@@ -13,15 +13,10 @@ enum { BLOCK_LIMIT = 65535 };
 
 static const uint64_t LONGEST_KERNEL_NS = UINT64_C(3600) * NS_PER_SECOND;
 
-struct kernel {
-    const char *name;
-    struct sim_work work;
-};
-
 struct binary {
     char *text; /* Cut into the kernels' names. */
     size_t count;
-    struct kernel kernels[];
+    struct sim_kernel kernels[];
 };
 
 static bool parse_kind(const char *word, enum sim_task_kind *kind)
@@ -48,8 +43,8 @@ static bool add_kernel(struct binary *binary, char *line)
     char *ns = strtok_r(NULL, blanks, &line);
     if (!ns || !isdigit((unsigned char)*ns) || strtok_r(NULL, blanks, &line))
         return false;
-    struct kernel *kernel = &binary->kernels[binary->count++];
-    *kernel = (struct kernel){.name = name, .work.fixed_ns = strtoull(ns, &ns, 10)};
+    struct sim_kernel *kernel = &binary->kernels[binary->count++];
+    *kernel = (struct sim_kernel){.name = name, .work.fixed_ns = strtoull(ns, &ns, 10)};
     return !*ns && kernel->work.fixed_ns > 0 && kernel->work.fixed_ns <= LONGEST_KERNEL_NS &&
            parse_kind(kind, &kernel->work.kind);
 }
@@ -115,11 +110,6 @@ int32_t cairn_sim_binary_find(void *binary_handle, const char *name, void **kern
     return ACL_ERROR_RT_PARAM_INVALID;
 }
 
-const char *cairn_sim_kernel_name(const void *kernel_handle)
-{
-    return ((const struct kernel *)kernel_handle)->name;
-}
-
 int32_t cairn_sim_launch(const char *name, const struct sim_work *work, void *stream_handle)
 {
     API_SPAN(CALL_LaunchKernel);
@@ -134,7 +124,7 @@ int32_t cairn_sim_launch(const char *name, const struct sim_work *work, void *st
 
 int32_t cairn_sim_launch_kernel(void *kernel_handle, uint32_t blocks, void *stream)
 {
-    const struct kernel *kernel = kernel_handle;
+    const struct sim_kernel *kernel = kernel_handle;
     if (!kernel)
         return ACL_ERROR_RT_PARAM_INVALID;
     struct sim_work work = kernel->work;

@@ -68,11 +68,16 @@ struct sim_place cairn_sim_last_place(void *stream_handle);
 /* Keeps the description of a captured graph's last task, to be reported with its track. */
 void cairn_sim_describe_last(void *stream_handle, const void *record, uint32_t size);
 
+/* What a kernel's handle points to. */
+struct sim_kernel {
+    const char *name;
+    struct sim_work work;
+};
+
 /* Kernels are described, not compiled, so these calls are the simulator's own. */
 int32_t cairn_sim_binary_load(const void *data, size_t size, void **binary_handle);
 int32_t cairn_sim_binary_unload(void *binary_handle);
 int32_t cairn_sim_binary_find(void *binary_handle, const char *name, void **kernel);
-const char *cairn_sim_kernel_name(const void *kernel_handle);
 int32_t cairn_sim_launch_kernel(void *kernel_handle, uint32_t blocks, void *stream);
 int32_t cairn_sim_launch(const char *name, const struct sim_work *work, void *stream_handle);
 

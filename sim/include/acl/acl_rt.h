@@ -160,6 +160,18 @@ ACL_FUNC_VISIBILITY aclError aclrtLaunchKernel(aclrtFuncHandle kernel, uint32_t 
                                                size_t arguments_size, aclrtStream stream);
 ACL_FUNC_VISIBILITY aclError aclrtGetFunctionName(aclrtFuncHandle kernel, uint32_t capacity, char *name);
 
+typedef enum { ACL_FUNC_ATTR_KERNEL_TYPE = 1 } aclrtFuncAttribute;
+typedef enum {
+    ACL_KERNEL_TYPE_AICORE,
+    ACL_KERNEL_TYPE_CUBE,
+    ACL_KERNEL_TYPE_VECTOR,
+    ACL_KERNEL_TYPE_MIX,
+    ACL_KERNEL_TYPE_AICPU = 100
+} aclrtKernelType;
+
+ACL_FUNC_VISIBILITY aclError aclrtGetFunctionAttribute(aclrtFuncHandle kernel, aclrtFuncAttribute attribute,
+                                                       int64_t *value);
+
 typedef void *aclrtArgsHandle;
 typedef struct aclrtLaunchKernelCfg aclrtLaunchKernelCfg;
 typedef struct aclrtPlaceHolderInfo aclrtPlaceHolderInfo;
