@@ -3,6 +3,7 @@
 #include "format/graph_records.h"
 #include "runtime/rt.h"
 
+#include <acl/acl_rt.h>
 #include <sys/param.h>
 
 /* Readers give a record to the node whose span holds its time. */

@@ -21,7 +21,8 @@ static msptiResult choose(bool on, msptiSubscriberHandle subscriber, msptiCallba
     return subscribers_enable(subscriber, domain, ids, on);
 }
 
-msptiResult msptiEnableCallback(uint32_t enable, msptiSubscriberHandle subscriber, msptiCallbackDomain domain, msptiCallbackId cbid)
+msptiResult msptiEnableCallback(uint32_t enable, msptiSubscriberHandle subscriber, msptiCallbackDomain domain,
+                                msptiCallbackId cbid)
 {
     return choose(enable, subscriber, domain, cbid < 64 ? ID_BIT(cbid) & all_ids(domain) : 0);
 }

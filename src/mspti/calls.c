@@ -14,7 +14,8 @@ static const struct call_facts {
     msptiCallbackDomain domain;
     msptiCallbackId id;
 } calls[] = {
-#define AS_ROW(function, domain, id, parameters) {#function, MSPTI_CB_DOMAIN_##domain, MSPTI_CBID_##domain##_##id},
+#define AS_ROW(function, domain, id, parameters) \
+    {#function, MSPTI_CB_DOMAIN_##domain, MSPTI_CBID_##domain##_##id},
     EACH_CALL(AS_ROW)
 #undef AS_ROW
 };
@@ -35,7 +36,8 @@ static bool is_launch(enum call call)
 static const char *kernel_name(void *kernel, char name[KERNEL_NAME_LIMIT])
 {
     static void *_Atomic kept;
-    int32_t (*get)(void *, uint32_t, char *) = library_function(&kept, MSPTI_CB_DOMAIN_RUNTIME, "aclrtGetFunctionName");
+    int32_t (*get)(void *, uint32_t, char *) =
+        library_function(&kept, MSPTI_CB_DOMAIN_RUNTIME, "aclrtGetFunctionName");
     return kernel && get && get(kernel, KERNEL_NAME_LIMIT, name) == 0 ? name : "";
 }
 
@@ -43,14 +45,16 @@ static uint64_t launch_ids(void *kernel)
 {
     enum { ATTRIBUTE_KERNEL_TYPE = 1, TYPE_VECTOR = 2, TYPE_MIX = 3, TYPE_AICPU = 100 };
     static void *_Atomic kept;
-    int32_t (*get)(void *, int32_t, int64_t *) = library_function(&kept, MSPTI_CB_DOMAIN_RUNTIME, "aclrtGetFunctionAttribute");
+    int32_t (*get)(void *, int32_t, int64_t *) =
+        library_function(&kept, MSPTI_CB_DOMAIN_RUNTIME, "aclrtGetFunctionAttribute");
     int64_t type = 0;
     if (!kernel || !get || get(kernel, ATTRIBUTE_KERNEL_TYPE, &type) != 0)
         return 0;
-    return type == TYPE_VECTOR  ? ID_BIT(MSPTI_CBID_RUNTIME_AIV_LAUNCH)
-           : type == TYPE_MIX   ? ID_BIT(MSPTI_CBID_RUNTIME_FFTS_LAUNCH)
-           : type == TYPE_AICPU ? ID_BIT(MSPTI_CBID_RUNTIME_CPU_LAUNCH) | ID_BIT(MSPTI_CBID_RUNTIME_AICPU_LAUNCH)
-                                : 0;
+    return type == TYPE_VECTOR ? ID_BIT(MSPTI_CBID_RUNTIME_AIV_LAUNCH)
+           : type == TYPE_MIX  ? ID_BIT(MSPTI_CBID_RUNTIME_FFTS_LAUNCH)
+           : type == TYPE_AICPU
+               ? ID_BIT(MSPTI_CBID_RUNTIME_CPU_LAUNCH) | ID_BIT(MSPTI_CBID_RUNTIME_AICPU_LAUNCH)
+               : 0;
 }
 
 /* The ids that fit these arguments, of those that someone wants. */

@@ -48,5 +48,5 @@ const char *call_name(enum call call);
 typedef int32_t call_invoker(const union call_params *params);
 
 /* Makes the call by `invoke`, and returns its result. For libmspti.so. */
-__attribute__((visibility("default"))) int32_t cairn_mspti_trace(enum call call, const union call_params *params,
-                                                                 call_invoker *invoke);
+__attribute__((visibility("default"))) int32_t
+cairn_mspti_trace(enum call call, const union call_params *params, call_invoker *invoke);

@@ -70,7 +70,7 @@ static __attribute__((tls_model("initial-exec"))) _Thread_local struct stacks {
         uint64_t *ids;
         size_t count, room;
     } of[KINDS];
-} *stacks;
+} * stacks;
 
 /* Threads take ids in blocks, so that they do not fight over the counter. */
 uint64_t correlation_take_id(void)
@@ -215,7 +215,8 @@ static void begin(struct thread *thread, uint64_t id)
         if (state > top.state)
             top = (struct top){state, atomic_load_explicit(&thread->left[kind].id, memory_order_relaxed)};
         if (top.state & 1)
-            activity_emit(&(msptiActivityExternalCorrelation){MSPTI_ACTIVITY_KIND_EXTERNAL_CORRELATION, kind, top.id, id});
+            activity_emit(&(msptiActivityExternalCorrelation){MSPTI_ACTIVITY_KIND_EXTERNAL_CORRELATION, kind,
+                                                              top.id, id});
     }
 }
 

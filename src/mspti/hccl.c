@@ -2,9 +2,9 @@
 
 #include "collect/marks/hidden.h"
 #include "mspti/activity.h"
+#include "mspti/id_map.h"
 #include "mspti/libraries.h"
 
-#include <search.h>
 #include <stdlib.h>
 
 enum { COMM_NAME_SIZE = 128 };
@@ -112,7 +112,8 @@ int32_t hccl_record(enum call call, const union call_params *params, call_invoke
     event.has_end = has_start && result == 0 && hidden_point_put(event.key, true, place.stream);
     if (event.has_end) {
         static void *_Atomic kept;
-        int32_t (*get_name)(void *, char *) = library_function(&kept, MSPTI_CB_DOMAIN_HCCL, "HcclGetCommName");
+        int32_t (*get_name)(void *, char *) =
+            library_function(&kept, MSPTI_CB_DOMAIN_HCCL, "HcclGetCommName");
         if (get_name)
             get_name(place.comm, event.comm);
         event.comm[COMM_NAME_SIZE - 1] = 0;
@@ -129,35 +130,23 @@ int32_t hccl_record(enum call call, const union call_params *params, call_invoke
 
 /* The event and the two points come in any order. */
 struct bracket {
-    uint64_t key;
     struct hccl_event event;
     bool has_event;
     uint64_t start, end; /* 0 until they come. */
     uint32_t device, stream;
 };
 
-static void *brackets;
-
-static int compare(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
+static struct id_map brackets;
 
 /* Null if memory has run out. */
 static struct bracket *bracket_of(uint64_t key)
 {
-    struct bracket **found = tfind(&key, &brackets, compare);
-    if (found)
-        return *found;
-    struct bracket *made = calloc(1, sizeof *made);
-    if (made)
-        made->key = key;
-    if (made && tsearch(made, &brackets, compare))
-        return made;
-    free(made);
-    activity_drop(1);
-    return NULL;
+    struct id_slot *slot = id_map_add(&brackets, key);
+    if (slot && !slot->pointer)
+        slot->pointer = calloc(1, sizeof(struct bracket));
+    if (!slot || !slot->pointer)
+        activity_drop(1);
+    return slot ? slot->pointer : NULL;
 }
 
 static void finish_if_whole(struct bracket *b)
@@ -166,15 +155,22 @@ static void finish_if_whole(struct bracket *b)
         return;
     double bandwidth = b->end > b->start ? (double)b->event.bytes / (double)(b->end - b->start) : 0;
     if (b->event.has_end)
-        activity_emit(&(msptiActivityHccl){MSPTI_ACTIVITY_KIND_HCCL, b->start, b->end, {b->device, b->stream}, bandwidth, call_name(b->event.call), b->event.comm});
-    tdelete(b, &brackets, compare);
+        activity_emit(&(msptiActivityHccl){MSPTI_ACTIVITY_KIND_HCCL,
+                                           b->start,
+                                           b->end,
+                                           {b->device, b->stream},
+                                           bandwidth,
+                                           call_name(b->event.call),
+                                           b->event.comm});
+    id_map_remove(&brackets, b->event.key);
     free(b);
 }
 
 static void on_host(const struct ring_entry *entry, const void *record)
 {
     const struct hccl_event *event = record;
-    struct bracket *bracket = entry->kind == RECORD_EVENT && event->head.type == EVENT_HCCL ? bracket_of(event->key) : NULL;
+    struct bracket *bracket =
+        entry->kind == RECORD_EVENT && event->head.type == EVENT_HCCL ? bracket_of(event->key) : NULL;
     if (!bracket)
         return;
     bracket->event = *event;
@@ -197,7 +193,7 @@ static void on_point(const struct passed_point *point)
 
 static void on_fork(void)
 {
-    brackets = NULL;
+    brackets = (struct id_map){0};
 }
 
 const struct listener hccl_listener = {.on_host = on_host, .on_point = on_point, .on_fork = on_fork};

@@ -5,7 +5,8 @@
 
 /* In the library of that domain, which then stays loaded. Null if there is none. With `may_load` it is loaded
  * if need be: a linker drops it from a program whose calls libmspti.so all defines. */
-__attribute__((visibility("default"))) void *cairn_mspti_find(msptiCallbackDomain domain, const char *name, bool may_load);
+__attribute__((visibility("default"))) void *cairn_mspti_find(msptiCallbackDomain domain, const char *name,
+                                                              bool may_load);
 
 /* For what not every CANN has: looks once, and keeps the answer in `*kept`, which starts null. */
 void *library_function(void *_Atomic *kept, msptiCallbackDomain domain, const char *name);

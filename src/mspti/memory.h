@@ -5,7 +5,8 @@
 #include "mspti/reader.h"
 
 /* Makes any call of the runtime's domain, and records it if it has a kind and that is on. */
-int32_t memory_record(enum call call, const union call_params *params, call_invoker *invoke, uint64_t correlation);
+int32_t memory_record(enum call call, const union call_params *params, call_invoker *invoke,
+                      uint64_t correlation);
 
 /* Before MEMORY is turned on: addresses may have been freed and used again while nobody watched. */
 void memory_forget_sizes(void);

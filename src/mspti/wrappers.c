@@ -42,10 +42,12 @@ static inline bool is_watched(enum call call, msptiCallbackDomain domain, msptiC
 #define NEXT_MEMBER(type, name) , params->name
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-#define DECLARE(function, domain, id, ...) __attribute__((visibility("default"))) int32_t function(__VA_ARGS__);
+#define DECLARE(function, domain, id, ...) \
+    __attribute__((visibility("default"))) int32_t function(__VA_ARGS__);
 CAIRN_MSPTI_CALLS(DECLARE, DECLARED, NEXT_DECLARED)
 
-#define REAL(function) ((__typeof__(function) *)atomic_load_explicit(&real_functions[CALL_##function], memory_order_acquire))
+#define REAL(function) \
+    ((__typeof__(function) *)atomic_load_explicit(&real_functions[CALL_##function], memory_order_acquire))
 
 #define INVOKER(function, domain, id, ...) \
     static int32_t invoke_##function(const union call_params *all) \
@@ -56,7 +58,8 @@ CAIRN_MSPTI_CALLS(DECLARE, DECLARED, NEXT_DECLARED)
 CAIRN_MSPTI_CALLS(INVOKER, MEMBER, NEXT_MEMBER)
 
 /* A wrapper needs two forms at once, so it gets the sequence (type, name)(type, name)... and walks it twice.
- * A walk alternates between two macros, since none may expand itself, and ends by pasting _END to the last. */
+ * A walk alternates between two macros, since none may expand itself, and ends by pasting _END to the last.
+ */
 #define PAIR(type, name) (type, name)
 #define END(...) END_(__VA_ARGS__)
 #define END_(...) __VA_ARGS__##_END
