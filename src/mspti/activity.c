@@ -1,6 +1,8 @@
 /* Which kinds are collected. */
 #include "mspti/activity.h"
 
+#include "mspti/libraries.h"
+#include "mspti/memory.h"
 #include "mspti/reader.h"
 
 #include <pthread.h>
@@ -18,6 +20,8 @@ static bool collect(uint32_t kinds)
         return true;
     if (before & ~kinds)
         reader_drain();
+    if (kinds & ~before & activity_bit(MSPTI_ACTIVITY_KIND_MEMORY))
+        memory_forget_sizes();
     cairn_mspti_kinds = kinds;
     if (reader_collect(kinds))
         return true;
@@ -52,6 +56,8 @@ static bool is_vendors(msptiActivityKind kind)
 
 msptiResult msptiActivityEnable(msptiActivityKind kind)
 {
+    if (kind >= MSPTI_ACTIVITY_KIND_HCCL && kind <= MSPTI_ACTIVITY_KIND_MEMCPY && !wrappers_are_reached())
+        return MSPTI_ERROR_WITHOUT_LD_PRELOAD;
     return is_vendors(kind) ? activity_switch(kind, true) : MSPTI_ERROR_INVALID_PARAMETER;
 }
 

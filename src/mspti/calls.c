@@ -97,7 +97,7 @@ int32_t cairn_mspti_trace(enum call call, const union call_params *params, call_
         .correlationId = id,
     };
     in_callback = true;
-    subscribers_enter(&visits, facts->domain, ids, &data);
+    subscribers_enter(&visits, facts->domain, facts->id, ids, &data);
     in_callback = false;
     /* After the entry, so that an external id which a callback pushes holds for this call. */
     int32_t result = record(call, params, invoke, id);

@@ -56,8 +56,7 @@ static void await_callbacks(uint32_t slot)
     }
 }
 
-static void call(struct subscriber_visit *visit, msptiCallbackDomain domain, msptiCallbackId id,
-                 msptiCallbackData *data)
+static void call(struct subscriber_visit *visit, msptiCallbackDomain domain, msptiCallbackData *data)
 {
     struct subscriber *subscriber = &subscribers[visit->slot];
     /* Sequentially consistent: either we see the serial go, or the one who cleared it sees us seated. */
@@ -66,32 +65,33 @@ static void call(struct subscriber_visit *visit, msptiCallbackDomain domain, msp
     void *userdata = subscriber->userdata;
     data->correlationData = &visit->correlation_data;
     if (callback && subscriber->serial == visit->serial)
-        callback(userdata, domain, id, data);
+        callback(userdata, domain, visit->id, data);
     if (seat)
         atomic_store_explicit(seat, 0, memory_order_release);
 }
 
 void subscribers_enter(struct subscriber_visits *visits, msptiCallbackDomain domain, msptiCallbackId id,
-                       msptiCallbackData *data)
+                       uint64_t ids, msptiCallbackData *data)
 {
     visits->count = 0;
     data->callbackSite = MSPTI_API_ENTER;
     for (uint32_t left = taken_slots; left; left &= left - 1) {
         uint32_t slot = (uint32_t)__builtin_ctz(left);
         uint32_t serial = subscribers[slot].serial;
-        if (serial && subscribers[slot].enabled[domain] >> id & 1) {
-            visits->each[visits->count] = (struct subscriber_visit){slot, serial, 0};
-            call(&visits->each[visits->count++], domain, id, data);
+        uint64_t wanted = subscribers[slot].enabled[domain] & ids;
+        if (serial && wanted) {
+            msptiCallbackId chosen = wanted >> id & 1 ? id : (msptiCallbackId)__builtin_ctzll(wanted);
+            visits->each[visits->count] = (struct subscriber_visit){slot, serial, chosen, 0};
+            call(&visits->each[visits->count++], domain, data);
         }
     }
 }
 
-void subscribers_exit(struct subscriber_visits *visits, msptiCallbackDomain domain, msptiCallbackId id,
-                      msptiCallbackData *data)
+void subscribers_exit(struct subscriber_visits *visits, msptiCallbackDomain domain, msptiCallbackData *data)
 {
     data->callbackSite = MSPTI_API_EXIT;
     for (uint32_t i = visits->count; i--;)
-        call(&visits->each[i], domain, id, data);
+        call(&visits->each[i], domain, data);
 }
 
 static struct subscriber *find(msptiSubscriberHandle handle)

@@ -15,6 +15,7 @@ struct subscriber_visits {
     uint32_t count;
     struct subscriber_visit {
         uint32_t slot, serial;
+        msptiCallbackId id;
         uint64_t correlation_data;
     } each[SUBSCRIBER_LIMIT];
 };
@@ -23,10 +24,9 @@ struct subscriber_visits {
 msptiResult subscribers_enable(msptiSubscriberHandle subscriber, msptiCallbackDomain domain, uint64_t ids,
                                bool on);
 
-/* Call the subscribers that want this id, setting the site and correlationData of `data`. The exit goes to
- * those who saw the entry and are still there. Neither takes a lock. `visits` needs no value before the
- * entry. */
+/* Call the subscribers that want any of `ids`, once each and with `id` if they want that, setting the site
+ * and correlationData of `data`. The exit goes to those who saw the entry and are still there. Neither takes
+ * a lock. `visits` needs no value before the entry. */
 void subscribers_enter(struct subscriber_visits *visits, msptiCallbackDomain domain, msptiCallbackId id,
-                       msptiCallbackData *data);
-void subscribers_exit(struct subscriber_visits *visits, msptiCallbackDomain domain, msptiCallbackId id,
-                      msptiCallbackData *data);
+                       uint64_t ids, msptiCallbackData *data);
+void subscribers_exit(struct subscriber_visits *visits, msptiCallbackDomain domain, msptiCallbackData *data);
