@@ -17,3 +17,8 @@ __attribute__((weak)) bool reader_collect(uint32_t kinds)
 __attribute__((weak)) void reader_drain(void)
 {
 }
+
+__attribute__((weak)) uint64_t reader_wall_ns(uint64_t host_count)
+{
+    return host_count;
+}
