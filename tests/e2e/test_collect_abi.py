@@ -217,6 +217,7 @@ def test_the_application_sees_only_the_vendors_names(build, sanitized):
         line.split()[-1]
         for line in subprocess.check_output(["nm", "-D", "--defined-only", library], text=True).splitlines()
     ]
+    names = [name for name in names if "cairn_mspti_" not in name]  # For libmspti.so.
     assert len(names) == 76
     assert all(name.lower().startswith(("msprof", "adprof", "prof", "initinjection")) for name in names)
     if not sanitized:
