@@ -34,6 +34,9 @@ sim_library(nnopbase tensor sim_ascendcl)
 sim_library(opapi ops sim_module sim_ascendcl sim_runtime sim_ascend_hal sim_profapi)
 sim_library(msprofiler msprofiler sim_profapi sim_runtime)
 sim_library(ms_tools_ext mstx ${CMAKE_DL_LIBS})
+# CANN's mstx is all in its header, so its programs link no library for it.
+target_sources(sim_ascendcl PRIVATE mstx/mstx.c)
+target_link_libraries(sim_ascendcl PRIVATE ${CMAKE_DL_LIBS})
 sim_library(hccl hccl sim_module sim_runtime sim_ascend_hal sim_profapi)
 # CANN's programs link these two. HCCL's communicators are in libhccl.so here, so the first has no code.
 sim_library(hcomm profapi -Wl,--no-as-needed sim_hccl)

@@ -1,4 +1,4 @@
-/* mstx: marks and ranges for whichever profiler runs the program. Link with -lms_tools_ext.
+/* mstx: marks and ranges for whichever profiler runs the program. Link -lascendcl or -lms_tools_ext.
  * With a stream, the device also records when it gets there. Without a profiler the calls do nothing. */
 #pragma once
 
