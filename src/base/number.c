@@ -7,9 +7,9 @@ static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8};
 
 char *put_rounded(char *out, double value, int decimals)
 {
-    if (!(fabs(value) < 1e19))
+    if (!(fabs(value) < 9e18))
         return out + snprintf(out, NUMBER_ROOM, "%.17g", value);
-    uint64_t whole = (uint64_t)fabs(value);
+    int64_t whole = (int64_t)fabs(value); /* Conversions of unsigned numbers branch. */
     uint32_t part = (uint32_t)((fabs(value) - (double)whole) * powers[decimals] + 0.5);
     if (part == powers[decimals]) {
         whole++;
@@ -22,10 +22,7 @@ char *put_rounded(char *out, double value, int decimals)
         *out = '0';
         return out + 1;
     }
-    out = put_digits(out, part, 8 - decimals);
-    while (out[-1] == '0')
-        out--;
-    return out;
+    return put_digits(out, part, 8 - decimals) - __builtin_clzll(eight_digits(part)) / 8;
 }
 
 double rounded(double value, int decimals)

@@ -177,5 +177,9 @@ void read_link_traffic(const struct profile *profile, struct device *device)
     read_sample_lines(device, "nic.data", keep_port, samples_of(device, SAMPLED_NIC));
     read_sample_lines(device, "roce.data", keep_port, samples_of(device, SAMPLED_ROCE));
     read_netdev(profile, device);
+}
+
+void read_media_engines(struct device *device)
+{
     read_sample_lines(device, "dvpp.data", keep_dvpp, NULL);
 }

@@ -37,4 +37,5 @@ static inline double to_thousandths(double thousandths)
 void read_memory_traffic(struct device *device);
 void read_llc_text(struct device *device);
 void read_link_traffic(const struct profile *profile, struct device *device);
+void read_media_engines(struct device *device);
 void read_soc_samples(struct device *device);

@@ -92,7 +92,7 @@ void note_unknown_samples(struct device *device, const char *stream, uint64_t co
                  count == 1 ? "is" : "are");
 }
 
-enum { MEMORY_GROUP, LINK_GROUP, SOC_GROUP, GROUPS };
+enum { MEMORY_GROUP, LINK_GROUP, MEDIA_GROUP, SOC_GROUP, GROUPS };
 
 /* The groups fill different series, so each needs only findings of its own to run beside the others. */
 struct group_reading {
@@ -108,6 +108,8 @@ static void read_group(void *context, size_t group, unsigned worker)
         read_memory_traffic(&reading->parts[group]);
     else if (group == LINK_GROUP)
         read_link_traffic(reading->profile, &reading->parts[group]);
+    else if (group == MEDIA_GROUP)
+        read_media_engines(&reading->parts[group]);
     else
         read_soc_samples(&reading->parts[group]);
 }
