@@ -57,8 +57,10 @@ static void account_for_launches(const struct profile *profile, struct device *d
     uint64_t never_ran = 0, unpaired = device->unpaired;
     struct edges edges = edges_of(device->side);
     vec_each (launch, &device->launches) {
-        bool is_missing = !launch->ran && launch->time > device->side->aged_until &&
-                          expects_run(&profile->works.items[launch->work]);
+        const struct work *work = &profile->works.items[launch->work];
+        /* A graph from before the start is reported whether it runs again or not. */
+        bool is_missing = !launch->ran && launch->time > device->side->aged_until && expects_run(work) &&
+                          !(edges.front && work->replayable);
         never_ran += is_missing;
         if (launch->ran || is_missing)
             edges_see(&edges, launch->stream, launch->ran);

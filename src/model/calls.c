@@ -16,6 +16,7 @@ struct site_key {
 struct half {
     int64_t time;
     struct site_key key;
+    bool is_paired;
 };
 
 static bool call_before(const struct call *a, const struct call *b, const struct profile *profile)
@@ -32,6 +33,7 @@ static bool half_before(const struct half *a, const struct half *b)
 
 DEFINE_SORT(sort_calls, struct call, call_before(a, b, context))
 DEFINE_SORT(sort_halves, struct half, half_before(a, b))
+DEFINE_SORT(sort_halves_by_time, struct half, a->time < b->time)
 
 static struct site make_site(struct host_loading *host, const struct site_key *key)
 {
@@ -92,6 +94,17 @@ static void mark_early(const struct host_loading *host)
     }
 }
 
+/* The lone halves of calls that were under way when collection started or stopped. */
+static uint64_t count_cut_halves(const struct side *host, struct half *halves, size_t count)
+{
+    struct edges edges = edges_of(host);
+    edges.any_whole = true; /* One long call may end in a window, and the next begin. */
+    sort_halves_by_time(halves, count, NULL);
+    for (const struct half *half = halves; half < halves + count; half++)
+        edges_see(&edges, (uint16_t)(half->key.thread * 31 + half->key.type), half->is_paired);
+    return edges_finish(&edges);
+}
+
 void read_calls(struct host_loading *host)
 {
     struct profile *profile = host->profile;
@@ -111,7 +124,7 @@ void read_calls(struct host_loading *host)
         if (start == BAD_TIME || end < start)
             impossible++;
         else if (record->end == API_EVENT_HALF)
-            vec_push(&halves, {start, key});
+            vec_push(&halves, {start, key, false});
         else
             add_call(host, &keys, key, start, end)->excess_ns +=
                 (double)(int64_t)(record->end - record->begin) * ns_per_count - (double)(end - start);
@@ -123,8 +136,11 @@ void read_calls(struct host_loading *host)
             continue;
         }
         add_call(host, &keys, half->key, half->time, half[1].time);
+        half->is_paired = half[1].is_paired = true;
         half++;
     }
+    if (unpaired)
+        unpaired -= count_cut_halves(host->side, halves.items, halves.count);
     vec_free(&halves);
     intern_free(&keys);
     lose_records(host->side, &api_kind, host->findings, impossible, "has calls with impossible times");

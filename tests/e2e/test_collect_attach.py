@@ -2,8 +2,8 @@
 
 import json
 import os
-import re
 import pty
+import re
 import signal
 import socket
 import stat
@@ -151,6 +151,18 @@ def test_a_call_that_a_start_or_stop_cuts_is_no_loss(bench):
     exports = [Export(capture) for capture in captures(bench.output)]
     assert sum(export.report["kernels"] for export in exports) > 0
     assert not any(export.losses("api_event") for export in exports)
+
+
+def test_a_graph_that_does_not_run_in_a_window_is_not_missed(bench):
+    program = [bench.build / "examples/transformer", "--steps=1000000", "--graph"]
+    worker = bench.spawn(*program, env=bench.preload | {"CAIRN_SIM_CHIP": "310"})
+    while not bench.socket(worker.pid).exists():
+        assert worker.poll() is None
+        time.sleep(0.01)
+    # Its steps take 43 ms, so most of these windows see no launch.
+    result = bench.attach([worker.pid], "sleep 0.3\n" + "start\nstop\n" * 8, "--no-db", "--strict")
+    assert result.returncode == 0, result.stderr
+    assert not [word for word in ("(59 in all)", "hung", "aclInit") if word in result.stdout]
 
 
 def test_each_client_brings_its_own_switches(bench):

@@ -2,6 +2,7 @@
 ragged edges that a card leaves are made here, by trimming the records of a whole run."""
 
 import json
+import struct
 
 import pytest
 
@@ -19,6 +20,11 @@ STREAMS = [
 ]
 
 
+def rewrite(path, data):
+    path.write_bytes(data)
+    path.with_name(path.name + ".done").write_text(f"filesize:{len(data)}\n")
+
+
 @pytest.fixture
 def trimmed(build, tmp_path):
     def run(chip, stream, size, first, count, program=("burst", f"--tasks={TASKS}"), **window):
@@ -30,8 +36,7 @@ def trimmed(build, tmp_path):
         [path] = slices(capture, stream)
         data = path.read_bytes()
         at = first * size % len(data)
-        path.write_bytes(data[:at] + data[at + count * size :])
-        path.with_name(path.name + ".done").write_text(f"filesize:{path.stat().st_size}\n")
+        rewrite(path, data[:at] + data[at + count * size :])
         return capture
 
     return run
@@ -63,6 +68,17 @@ def test_an_operator_whose_record_an_edge_cut(trimmed, export, first, is_lost):
 @pytest.mark.parametrize(("first", "window"), [(0, "durationTime"), (-41, "delayTime")])
 def test_the_programs_own_start_and_end_are_no_cut(trimmed, export, first, window):
     assert export(trimmed("a2", "stars_soc.data.0", 64, first, 41, **{window: "1"})).losses("stars_soc")
+
+
+@pytest.mark.parametrize(("half", "is_lost"), [(0, False), (2, True), (-1, False)])
+def test_a_model_run_that_an_edge_cut(trimmed, export, half, is_lost):
+    stream = "aging.api_event.data"
+    capture = trimmed("a2", stream, 64, 0, 0, ("transformer", "--steps=3", "--graph"), dynamic="on")
+    [path] = slices(capture, stream)
+    records = [record for (record,) in struct.iter_unpack("40s", path.read_bytes())]
+    records.remove([record for record in records if record[24:32] == b"\xff" * 8][half])
+    rewrite(path, b"".join(records))
+    assert bool(export(capture).losses(stream)) == is_lost
 
 
 def test_counters_that_aged_a_moment_before_their_tasks_are_no_loss(trimmed, export):
