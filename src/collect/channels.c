@@ -2,6 +2,7 @@
 #include "collect/channels.h"
 
 #include "format/device_records.h"
+#include "format/metrics.h"
 #include "format/profiler_abi.h"
 
 #include <string.h>
@@ -137,6 +138,15 @@ static struct wide_pmu_core_config count_on(const struct channel_plans *plans, b
     return config;
 }
 
+static void note_counted(const struct channel_plans *plans, struct channel_plan *plan)
+{
+    for (int core = 0; core < CORE_KINDS; core++) {
+        plan->counted[core] = settings_events(plans->settings, plans->chip, core == CORE_CUBE);
+        if (plans->settings->custom.count) /* Its name lies in the settings, which may end first. */
+            plan->counted[core].name = "Custom";
+    }
+}
+
 static void plan_stars_pmu(struct channel_plans *plans)
 {
     struct wide_pmu_config wide = {PMU_CUBE | PMU_VECTOR, count_on(plans, true), count_on(plans, false),
@@ -148,6 +158,7 @@ static void plan_stars_pmu(struct channel_plans *plans)
                                 .gives = "AI Core metrics",
                                 .flushes = !is_sampled,
                                 .samples_system = is_sampled};
+    note_counted(plans, &plan);
     if (plans->chip->counters == MAX_COUNTERS) {
         plan.period_ms = wide.cube.period_ms;
         channels_add(plans, plan, &wide, sizeof wide);
@@ -172,6 +183,7 @@ static void plan_aicore(struct channel_plans *plans, struct channel_plan plan, b
         is_sampled || plans->chip->dialect == DIALECT_TIMELINE ? RECORDS_UNMARKED : PMU_RECORD_SIZE;
     plan.period_ms = wide.period_ms;
     plan.samples_system = is_sampled;
+    note_counted(plans, &plan);
     channels_add(plans, plan, &config, sizeof config);
 }
 
@@ -215,7 +227,7 @@ bool channels_log_core_clock(const struct settings *settings, const struct chip 
            (settings->values[AIC_MODE] == AIC_BY_TASK || !settings->has_application);
 }
 
-void channels_plan_cores(struct channel_plans *plans)
+static void plan_counters(struct channel_plans *plans)
 {
     const struct settings *settings = plans->settings;
     if (settings->values[AI_CORE] && chip_has_stars(plans->chip)) {
@@ -228,6 +240,12 @@ void channels_plan_cores(struct channel_plans *plans)
         plan_aicore(plans, (struct channel_plan){CHANNEL_VECTOR_CORE, "aiVectorCore.data", .gives = NULL},
                     false);
     }
+}
+
+void channels_plan_cores(struct channel_plans *plans)
+{
+    const struct settings *settings = plans->settings;
+    plan_counters(plans);
     if (channels_log_core_clock(settings, plans->chip)) {
         struct core_clock_config config = {.period = 100, .version = 1};
         struct channel_plan plan = {CHANNEL_CORE_CLOCK,         "",
@@ -238,4 +256,26 @@ void channels_plan_cores(struct channel_plans *plans)
     }
     if (settings->values[INSTR_PROFILING])
         plan_instructions(plans);
+}
+
+void channels_plan_reader(struct channel_plans *plans)
+{
+    plan_ts_track(plans);
+    if (settings_log_tasks(plans->settings))
+        plan_task_log(plans);
+    plan_counters(plans);
+}
+
+/* The settings of the task channels are words that each switch something on. */
+void channels_share(struct channel_plan *plan, const struct channel_plan *readers)
+{
+    for (size_t i = 0; !plan->counted->name && i < plan->config_size; i++)
+        plan->config[i] = (char)(plan->config[i] | readers->config[i]);
+}
+
+bool channels_serves(const struct channel_plan *started, const struct channel_plan *plan)
+{
+    struct channel_plan both = *plan;
+    channels_share(&both, started);
+    return memcmp(both.config, started->config, sizeof both.config) == 0;
 }

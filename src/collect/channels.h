@@ -16,10 +16,11 @@ struct channel_plan {
     uint32_t period_ms;
     /* What the user lacks if no channel that gives it opens; null if that is normal. */
     const char *gives;
-    bool flushes;        /* The device holds data back until it is asked. */
-    bool appears_late;   /* Listed only once the device has started the process behind it. */
-    bool samples_system; /* Ends with --sys-period. */
-    unsigned yields_to;  /* Not opened if the driver lists this one. */
+    bool flushes;                  /* The device holds data back until it is asked. */
+    bool appears_late;             /* Listed only once the device has started the process behind it. */
+    bool samples_system;           /* Ends with --sys-period. */
+    unsigned yields_to;            /* Not opened if the driver lists this one. */
+    struct event_group counted[2]; /* By enum core_kind, on a channel of the cores' counters. */
     uint32_t config_size;
     _Alignas(8) char config[CHANNEL_CONFIG_LIMIT];
 };
@@ -37,7 +38,15 @@ void channels_plan_tasks(struct channel_plans *plans);
 void channels_plan_cores(struct channel_plans *plans);
 void channels_plan_system(struct channel_plans *plans);
 
-/* For those three. `config` may be null. */
+/* Of those, the ones that the second reader understands. */
+void channels_plan_reader(struct channel_plans *plans);
+
+/* Widens a capture's plan by the reader's. The cores count one group at a time, which is the capture's. */
+void channels_share(struct channel_plan *plan, const struct channel_plan *readers);
+/* Whether a channel that was started one way gives all that another plan asks for. */
+bool channels_serves(const struct channel_plan *started, const struct channel_plan *plan);
+
+/* For the planners. `config` may be null. */
 void channels_add(struct channel_plans *plans, struct channel_plan plan, const void *config, size_t size);
 
 /* The second word of the modules' switches, which tells them what the channels carry. */

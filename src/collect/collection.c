@@ -1,8 +1,11 @@
 #include "collect/collection.h"
 
+#include "collect/commands.h"
 #include "collect/dictionary.h"
 #include "collect/marks/marks.h"
 #include "collect/modules.h"
+#include "collect/poller.h"
+#include "collect/reading.h"
 #include "collect/remarks.h"
 #include "collect/session.h"
 #include "collect/ways.h"
@@ -56,7 +59,10 @@ bool collection_stop(char *capture)
 
 static void stop_at_exit(void)
 {
+    collection_lock();
     stop(NULL, true);
+    reading_exit();
+    collection_unlock();
 }
 
 /* Exit handlers run last to first. Registered when a device opens, ours runs while the runtime and the driver
@@ -84,6 +90,9 @@ static void after_fork_in_child(void)
     dictionary_unlock();
     modules_unlock(true);
     lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    poller_abandon();
+    commands_forget();
+    reading_abandon();
     if (session)
         session_abandon(session);
     session = NULL;
@@ -154,6 +163,7 @@ void collection_notice_device(uint32_t id, bool is_open)
         is_open ? session_open_device(session, id) : session_close_device(session, id);
     else if (state == AWAITING_DEVICE && open_devices & chosen_devices && !begin_capture(&refusal))
         fprintf(stderr, "msprof: the application runs unprofiled: %s\n", refusal.text);
+    reading_notice_device(id, is_open);
     collection_unlock();
 }
 

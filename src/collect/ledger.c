@@ -36,6 +36,13 @@ struct ledger *ledger_new(const char *capture, bool simulated)
     return NULL;
 }
 
+static struct ledger spoken = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+struct ledger *ledger_spoken(void)
+{
+    return &spoken;
+}
+
 static void add(struct ledger *ledger, struct line **list, const struct line *line)
 {
     pthread_mutex_lock(&ledger->lock);
@@ -47,6 +54,9 @@ static void add(struct ledger *ledger, struct line **list, const struct line *li
     } else if ((*list = malloc(sizeof **list))) {
         **list = *line;
         ledger->changed = true;
+        if (ledger == &spoken)
+            fprintf(stderr, "mspti: %s%s%s\n", line->stream, *line->stream ? " lost records: " : "",
+                    line->text);
     }
     pthread_mutex_unlock(&ledger->lock);
 }

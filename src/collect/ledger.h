@@ -12,6 +12,9 @@ struct ledger;
 
 struct ledger *ledger_new(const char *capture, bool simulated);
 
+/* For when there is no capture: each new line of this one goes to stderr. */
+struct ledger *ledger_spoken(void);
+
 void ledger_drop(struct ledger *ledger, const char *stream, const char *cause, uint64_t records);
 /* A note that is there already is not repeated. */
 __attribute__((format(printf, 2, 3))) void ledger_note(struct ledger *ledger, const char *format, ...);

@@ -105,7 +105,7 @@ static int turn_of(uint32_t module, bool stopping)
     return ORDERED_MODULES;
 }
 
-void modules_send(const struct profiler_command *command, bool runtime_only)
+void modules_send(const struct profiler_command *command, enum audience audience)
 {
     bool stopping = command->type == COMMAND_STOP || command->type == COMMAND_FINALIZE;
     struct registration now[CALLBACK_LIMIT];
@@ -127,6 +127,6 @@ void modules_send(const struct profiler_command *command, bool runtime_only)
     for (int turn = 0; turn <= ORDERED_MODULES; turn++)
         for (size_t i = 0; i < now_count; i++)
             if (turn_of(now[i].module, stopping) == turn &&
-                (!runtime_only || now[i].module == MODULE_RUNTIME))
+                audience != (now[i].module == MODULE_RUNTIME ? TO_OTHERS : TO_RUNTIME))
                 call(now[i], command, command->type);
 }

@@ -7,9 +7,10 @@
  * that its callback needs. */
 bool modules_register(uint32_t module, module_callback callback);
 
-/* Calls the modules in the order that they expect, holding no lock. At exit the others may be gone, so
- * `runtime_only` calls the runtime alone. */
-void modules_send(const struct profiler_command *command, bool runtime_only);
+/* Calls the modules in the order that they expect, holding no lock. At exit all but the runtime may be gone.
+ */
+enum audience { TO_ALL, TO_RUNTIME, TO_OTHERS };
+void modules_send(const struct profiler_command *command, enum audience audience);
 
 /* Around fork(). The child starts as if no command had been sent. */
 void modules_lock(void);

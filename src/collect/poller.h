@@ -1,26 +1,24 @@
-/* The one thread that reads the rings and the devices' channels, and writes the slices. */
+/* The one thread that reads the rings and the devices' channels, for a capture's slices and for the second
+ * reader. It runs while there is either. For one thread at a time. */
 #pragma once
 
 #include "collect/device.h"
 #include "collect/host_streams.h"
-#include "collect/ring.h"
-#include "format/profiler_abi.h"
+#include "collect/ring_file.h"
 
-#include <pthread.h>
+/* `rings` were just made. False with errno set. */
+bool poller_add_capture(struct ring_file *rings, struct host_streams *host, struct ledger *ledger);
+/* Returns when all that was reported before the call has been written. The rings may then be closed. */
+void poller_remove_capture(struct ring_file *rings);
 
-struct poller {
-    /* Set before the start. A device may be added at any time. */
-    struct ledger *ledger;
-    struct ring_pool *pool;
-    struct host_streams *host;
-    struct device *_Atomic devices[DEVICE_LIMIT];
+bool poller_add_reader(const struct second_reader *reader);
+void poller_remove_reader(void);
 
-    struct ring_reader reader;
-    uint64_t counted[RECORD_KINDS]; /* Of the pool's drops, in the ledger. */
-    pthread_t thread;
-    atomic_bool stopping;
-};
+/* Returns when all that is in the rings and the open channels has been read. */
+void poller_drain(void);
 
-bool poller_start(struct poller *poller);
-/* Returns when all that was reported before the call has been written. */
-void poller_stop(struct poller *poller);
+/* Made on first need, and kept while the poller runs. Null without memory. */
+struct device *poller_device(uint32_t id);
+
+/* In a forked child, which has no poller. */
+void poller_abandon(void);

@@ -90,7 +90,7 @@ bool ring_keep_free(struct ring_pool *pool, uint32_t blocks)
     uint64_t wanted = atomic_load(&pool->taken) + blocks; /* Fixed, or busy threads could keep us here. */
     while (can_grow && atomic_load(&pool->offered) < wanted) {
         pthread_mutex_lock(&offering);
-        can_grow = pool->block_count < RING_BLOCK_LIMIT && pool == ring_current &&
+        can_grow = pool->block_count < RING_BLOCK_LIMIT && pool == ring_current && supplier &&
                    supplier(supplier_context, pool->block_count);
         if (can_grow)
             offer(pool, pool->block_count++);

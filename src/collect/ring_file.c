@@ -109,7 +109,7 @@ static void keep_names(struct ring_file *file)
 bool ring_file_create(struct ring_file *file, const char *capture)
 {
     *file = (struct ring_file){.fd = -1};
-    for (int i = 0; i < PLACE_COUNT && !file->pool; i++)
+    for (int i = 0; capture && i < PLACE_COUNT && !file->pool; i++)
         create_in(file, places[i], capture);
     if (!file->pool)
         file->pool = map(NULL, -1, PROT_READ | PROT_WRITE);
@@ -117,7 +117,7 @@ bool ring_file_create(struct ring_file *file, const char *capture)
         return false;
     file->pool->version = RING_VERSION;
     file->pool->alive_ns = clock_ns(CLOCK_REALTIME);
-    format_path(file->pool->capture, "%s", capture);
+    format_path(file->pool->capture, "%s", capture ? capture : "");
     if (file->fd >= 0)
         keep_names(file);
     memcpy(file->pool->magic, RING_MAGIC, sizeof file->pool->magic);
@@ -126,13 +126,18 @@ bool ring_file_create(struct ring_file *file, const char *capture)
     return true;
 }
 
+/* A thread may be in the middle of a record. Untouched memory at the same address keeps it safe. */
+void ring_pool_free(struct ring_pool *pool)
+{
+    map(pool, -1, PROT_READ | PROT_WRITE);
+}
+
 void ring_file_close(struct ring_file *file, bool remove)
 {
-    if (file->pool)
+    if (file->pool && file->fd >= 0)
         names_file_stop(!remove);
-    /* A thread may be in the middle of a record. Untouched memory at the same address keeps it safe. */
-    if (file->pool)
-        map(file->pool, -1, PROT_READ | PROT_WRITE);
+    if (file->pool && !file->is_lent)
+        ring_pool_free(file->pool);
     if (file->fd >= 0) {
         if (remove)
             remove_files(file->path);

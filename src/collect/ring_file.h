@@ -8,16 +8,20 @@
 
 struct ring_file {
     struct ring_pool *pool;
-    int fd; /* -1 when no file system would do and the pool is anonymous memory. */
+    int fd;       /* -1 when no file system would do and the pool is anonymous memory. */
+    bool is_lent; /* The poller goes on reading the pool, and frees it. */
     uint64_t block_limit;
     char path[PATH_MAX];
 };
 
-/* Makes a pool with its reserve of blocks, and starts it. `capture` is the capture's path. */
+/* Makes a pool with its reserve of blocks, and starts it. `capture` is the capture's path, or null
+ * for a pool without a file. */
 bool ring_file_create(struct ring_file *file, const char *capture);
 
 /* Lets go of a stopped pool's memory. A forked child passes false, as the file is its parent's. */
 void ring_file_close(struct ring_file *file, bool remove);
+
+void ring_pool_free(struct ring_pool *pool);
 
 /* The rings of a process that died. */
 struct ring_remains {

@@ -2,12 +2,12 @@
 
 #include "collect/channels.h"
 #include "collect/clock.h"
+#include "collect/commands.h"
 #include "collect/driver.h"
 #include "collect/files.h"
 #include "collect/host/sampler.h"
 #include "collect/marks/marks.h"
 #include "collect/metadata.h"
-#include "collect/modules.h"
 #include "collect/poller.h"
 #include "collect/ring_file.h"
 #include "collect/sample_json.h"
@@ -22,7 +22,9 @@ struct session {
     const struct chip *chip; /* A machine's devices are all of one kind. */
     char capture[PATH_MAX];
     struct ring_file rings;
-    struct poller poller;
+    struct ledger *ledger;
+    struct host_streams *host;
+    struct device *_Atomic devices[DEVICE_LIMIT];
     char host_data[PATH_MAX];
     uint64_t began_ns;
     struct sampler *sampler;
@@ -51,30 +53,27 @@ static bool make_capture_directory(struct session *session)
 /* False with errno set. */
 static bool start_host(struct session *session)
 {
-    struct poller *poller = &session->poller;
     struct capture_part host = part_of(session, DEVICE_LIMIT);
     char *data = session->host_data;
     storage_join(&session->settings);
     if (!make_capture_directory(session) || !metadata_begin(&host, data, &session->began_ns))
         return false;
-    poller->ledger = ledger_new(session->capture, driver_get() && driver_get()->simulated_chip);
-    poller->host = poller->ledger ? host_streams_new(data, poller->ledger) : NULL;
-    if (!poller->host || !ring_file_create(&session->rings, session->capture))
+    session->ledger = ledger_new(session->capture, driver_get() && driver_get()->simulated_chip);
+    session->host = session->ledger ? host_streams_new(data, session->ledger) : NULL;
+    if (!session->host || !ledger_save(session->ledger) ||
+        !ring_file_create(&session->rings, session->capture))
         return false;
-    poller->pool = session->rings.pool;
     if (session->rings.fd < 0)
-        ledger_note(poller->ledger, "neither /dev/shm nor /tmp could hold the record buffers, so if the "
-                                    "application was killed, its last host records were lost uncounted");
-    return ledger_save(poller->ledger) && poller_start(poller);
+        ledger_note(session->ledger, "neither /dev/shm nor /tmp could hold the record buffers, so if the "
+                                     "application was killed, its last host records were lost uncounted");
+    return poller_add_capture(&session->rings, session->host, session->ledger);
 }
 
 static void release(struct session *session)
 {
-    for (int id = 0; id < DEVICE_LIMIT; id++)
-        device_close(session->poller.devices[id]);
-    host_streams_close(session->poller.host);
+    host_streams_close(session->host);
     storage_leave();
-    ledger_close(session->poller.ledger);
+    ledger_close(session->ledger);
     ring_file_close(&session->rings, true);
     free(session->settings.output);
     free(session);
@@ -97,17 +96,17 @@ static bool identify(struct session *session, uint32_t device, struct refusal *r
 
 static struct device *find_or_add_device(struct session *session, uint32_t id)
 {
-    struct poller *poller = &session->poller;
     struct capture_part part = part_of(session, id);
     char data[PATH_MAX];
     uint64_t began_ns = 0;
-    if (!poller->devices[id] && metadata_begin(&part, data, &began_ns))
-        poller->devices[id] = device_new(id, data, &session->settings, session->chip, poller->ledger);
-    if (!poller->devices[id])
-        ledger_note(poller->ledger, "device %u was not profiled: %m", id);
+    if (!session->devices[id] && metadata_begin(&part, data, &began_ns) && poller_device(id) &&
+        device_join_capture(poller_device(id), data, &session->settings, session->chip, session->ledger))
+        session->devices[id] = poller_device(id);
+    if (!session->devices[id])
+        ledger_note(session->ledger, "device %u was not profiled: %m", id);
     else if (session->period_is_over)
-        device_change(poller->devices[id], SAMPLING_ENDED);
-    return poller->devices[id];
+        device_change(session->devices[id], SAMPLING_ENDED);
+    return session->devices[id];
 }
 
 static void end_sampling(void *argument)
@@ -115,8 +114,8 @@ static void end_sampling(void *argument)
     struct session *session = argument;
     session->period_is_over = true;
     for (uint32_t id = 0; id < DEVICE_LIMIT; id++)
-        if (session->poller.devices[id])
-            device_change(session->poller.devices[id], SAMPLING_ENDED);
+        if (session->devices[id])
+            device_change(session->devices[id], SAMPLING_ENDED);
 }
 
 static void begin_sampling(struct session *session)
@@ -124,10 +123,10 @@ static void begin_sampling(struct session *session)
     uint64_t sampled = session->settings.devices & driver_devices();
     for (uint32_t id = 0; id < DEVICE_LIMIT; id++)
         if (sampled >> id & 1 && find_or_add_device(session, id))
-            device_change(session->poller.devices[id], SAMPLING_BEGUN);
+            device_change(session->devices[id], SAMPLING_BEGUN);
     session->sampler =
         sampler_start((struct sampler_plan){&session->settings, session->host_data, session->began_ns,
-                                            session->poller.ledger, end_sampling, .context = session});
+                                            session->ledger, end_sampling, .context = session});
 }
 
 struct session *session_begin(struct settings settings, uint32_t first_device, struct refusal *refusal)
@@ -142,11 +141,10 @@ struct session *session_begin(struct settings settings, uint32_t first_device, s
         (start_host(session) ||
          settings_refuse(refusal, "cannot start a capture in %s: %m", settings.output))) {
         marks_start(session->settings.switches & SWITCH_MSPROFTX, settings.domains,
-                    settings_given(&settings, DOMAINS_INCLUDED), session->poller.ledger);
+                    settings_given(&settings, DOMAINS_INCLUDED), session->ledger);
         begin_sampling(session);
         return session;
     }
-    ring_stop(false);
     session ? release(session) : free(settings.output);
     return NULL;
 }
@@ -158,19 +156,14 @@ const char *session_capture(const struct session *session)
 
 struct ledger *session_ledger(const struct session *session)
 {
-    return session->poller.ledger;
+    return session->ledger;
 }
 
 static void fill_command(struct profiler_command *command, const struct session *session,
                          enum command_type type)
 {
-    *command = (struct profiler_command){.type = type};
-    if (type == COMMAND_START || type == COMMAND_STOP) {
-        command->switches = session->settings.switches;
-        command->switches_high =
-            session->chip ? channels_high_switches(&session->settings, session->chip) : 0;
-        command->model = UINT32_MAX;
-    }
+    *command = (struct profiler_command){session->settings.switches, .model = UINT32_MAX, .type = type};
+    command->switches_high = session->chip ? channels_high_switches(&session->settings, session->chip) : 0;
     struct draft draft;
     if (!draft_open(&draft))
         return;
@@ -188,43 +181,40 @@ void session_open_device(struct session *session, uint32_t id)
     if (!device || !device_change(device, DEVICE_OPENED))
         return;
     struct profiler_command command;
-    fill_command(&command, session, COMMAND_INIT);
-    modules_send(&command, false);
     fill_command(&command, session, COMMAND_START);
     command.devices[command.device_count++] = id;
-    modules_send(&command, false);
+    commands_start_capture(&command);
 }
 
 void session_close_device(struct session *session, uint32_t id)
 {
-    if (session->poller.devices[id])
-        device_change(session->poller.devices[id], DEVICE_CLOSED);
+    if (session->devices[id])
+        device_change(session->devices[id], DEVICE_CLOSED);
 }
 
 void session_end(struct session *session, bool at_exit)
 {
-    struct poller *poller = &session->poller;
     struct profiler_command command;
     sampler_stop(session->sampler);
     fill_command(&command, session, COMMAND_STOP);
     for (uint32_t id = 0; id < DEVICE_LIMIT; id++)
-        if (poller->devices[id])
+        if (session->devices[id])
             command.devices[command.device_count++] = id;
-    modules_send(&command, at_exit);
-    fill_command(&command, session, COMMAND_FINALIZE);
-    modules_send(&command, at_exit);
+    commands_stop_capture(&command, at_exit);
 
     for (uint32_t id = 0; id < DEVICE_LIMIT; id++)
         session_close_device(session, id);
     end_sampling(session);
     marks_stop();
-    ring_stop(false);
-    poller_stop(poller);
+    for (uint32_t id = 0; id < DEVICE_LIMIT; id++)
+        if (session->devices[id])
+            device_leave_capture(session->devices[id]);
+    poller_remove_capture(&session->rings);
 
     for (uint32_t id = 0; id <= DEVICE_LIMIT; id++) {
         struct capture_part part = part_of(session, id);
-        if ((id == DEVICE_LIMIT || poller->devices[id]) && !metadata_end(&part))
-            ledger_note(poller->ledger, "cannot write end_info: %m");
+        if ((id == DEVICE_LIMIT || session->devices[id]) && !metadata_end(&part))
+            ledger_note(session->ledger, "cannot write end_info: %m");
     }
     release(session);
 }
@@ -235,7 +225,6 @@ void session_abandon(struct session *session)
     static struct session *abandoned;
     session->abandoned_before = abandoned;
     abandoned = session;
-    ring_stop(true);
     storage_abandon();
     ring_file_close(&session->rings, false);
 }

@@ -36,7 +36,6 @@ struct tap {
 
 struct taps {
     uint32_t device;
-    struct ledger *ledger;
     pthread_t thread;
     pthread_mutex_t round; /* Held through one. */
     pthread_cond_t stop;
@@ -128,13 +127,12 @@ static void *run(void *argument)
     return NULL;
 }
 
-struct taps *taps_new(uint32_t device, size_t count, struct ledger *ledger)
+struct taps *taps_new(uint32_t device, size_t count)
 {
     struct taps *taps = calloc(1, sizeof *taps + count * sizeof *taps->items);
     if (!taps)
         return NULL;
     taps->device = device;
-    taps->ledger = ledger;
     taps->count = count;
     pthread_mutex_init(&taps->round, NULL);
     for (size_t i = 0; i < count; i++)
@@ -189,26 +187,28 @@ static int take_backlog(struct flow *flow, char *buffer, unsigned room)
     return (int)size;
 }
 
-static void report_losses(const struct taps *taps, const struct channel_plan *plan, const struct flow *flow)
+static void report_losses(const struct taps *taps, const struct channel_plan *plan, const struct flow *flow,
+                          struct ledger *ledger)
 {
-    ledger_drop(taps->ledger, plan->stream, "the device sent them faster than the capture could be written",
+    ledger_drop(ledger, plan->stream, "the device sent them faster than the capture could be written",
                 flow->dropped);
-    ledger_drop(taps->ledger, plan->stream,
+    ledger_drop(ledger, plan->stream,
                 "the device or its driver skipped at least this many, going by their rolling count",
                 flow->count.skipped);
     if (flow->count.is_out_of_step)
         ledger_note(
-            taps->ledger,
+            ledger,
             "device %u: %s fell out of step, as when the driver's buffer overruns, so records are missing",
             taps->device, plan->stream);
     if (flow->is_overwhelmed)
         ledger_note(
-            taps->ledger,
+            ledger,
             "device %u: %s could not be written for so long that the driver's buffer may have overrun",
             taps->device, plan->stream);
 }
 
-int tap_read(struct taps *taps, size_t number, char *buffer, unsigned size)
+int tap_read(struct taps *taps, size_t number, char *buffer, unsigned size, struct ledger *ledger,
+             uint64_t *lost)
 {
     struct tap *tap = &taps->items[number];
     struct flow *flow = &tap->flow;
@@ -224,8 +224,18 @@ int tap_read(struct taps *taps, size_t number, char *buffer, unsigned size)
     flow->dropped = flow->count.skipped = 0;
     flow->is_overwhelmed = flow->count.is_out_of_step = false;
     pthread_mutex_unlock(&tap->lock);
-    report_losses(taps, plan, &seen); /* Unlocked, since the ledger may wait for the disk. */
+    *lost = seen.dropped + seen.count.skipped;
+    report_losses(taps, plan, &seen, ledger); /* Unlocked, since the ledger may wait for the disk. */
     return got;
+}
+
+int tap_flush(struct taps *taps, size_t number)
+{
+    unsigned pending = 0;
+    pthread_mutex_lock(&taps->round);
+    int result = driver_get()->flush(taps->device, taps->items[number].plan->id, &pending);
+    pthread_mutex_unlock(&taps->round);
+    return result;
 }
 
 void tap_end_flushing(struct taps *taps, size_t number)

@@ -4,6 +4,7 @@
 #include "collect/attach/on_demand.h"
 #include "collect/collection.h"
 #include "collect/modules.h"
+#include "collect/reading.h"
 #include "collect/remarks.h"
 #include "collect/ways.h"
 #include "format/control_abi.h"
@@ -41,7 +42,10 @@ int32_t MsprofFinalize(void)
     aclprof_forget();
     ways_forget();
     remarks_on_finalize();
+    const struct second_reader *reader = reading_finalize();
     collection_unlock();
+    if (reader)
+        reader->on_finalize();
     return PROFILER_OK;
 }
 
