@@ -79,6 +79,17 @@ const char *metric_unit(enum formula formula)
     }
 }
 
+void metric_title(char title[METRIC_TITLE_SIZE], const struct chip *chip, enum core_kind core,
+                  const struct bound_metric *metric, bool for_database)
+{
+    const char *prefix = !chip->split_cores ? "" : core == CORE_CUBE ? "aic_" : "aiv_";
+    if (metric->formula == FORMULA_CORE_TIME && !for_database)
+        snprintf(title, METRIC_TITLE_SIZE, "%s", core == CORE_CUBE ? "aicore_time(us)" : "aiv_time(us)");
+    else
+        snprintf(title, METRIC_TITLE_SIZE, "%s%s%s", prefix, metric->name,
+                 for_database ? "" : metric_unit(metric->formula));
+}
+
 double core_time_us(uint64_t cycles, double mhz, uint32_t blocks, uint32_t cores)
 {
     if (!blocks || !cores || mhz <= 0)

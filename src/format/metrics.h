@@ -66,6 +66,11 @@ bool is_known_event(const struct chip *chip, uint16_t event);
 /* Such as "(us)", or "". */
 const char *metric_unit(enum formula formula);
 
+/* The name of its column in op_summary.csv, or in the database. */
+enum { METRIC_TITLE_SIZE = 56 };
+void metric_title(char title[METRIC_TITLE_SIZE], const struct chip *chip, enum core_kind core,
+                  const struct bound_metric *metric, bool for_database);
+
 /* What one task counted on one kind of core. */
 struct core_counts {
     uint64_t cycles, counters[MAX_COUNTERS];

@@ -5,28 +5,8 @@
 #include "capture/reader.h"
 #include "format/device_records.h"
 #include "format/names.h"
+#include "format/task_entries.h"
 #include "model/profile.h"
-
-/* A record of the task log. */
-struct log_entry {
-    enum { LOG_START, LOG_END, LOG_IGNORED, LOG_UNKNOWN } what;
-    uint64_t time; /* A count of the device clock. */
-    struct task_ids ids;
-    uint16_t context; /* Or NO_CONTEXT. */
-    uint8_t type;     /* The task's device_type, or for LOG_UNKNOWN the record's type. */
-};
-
-/* A record of counters. */
-struct counter_entry {
-    enum { COUNTED_TASK, COUNTED_BLOCK, COUNTED_SECOND_CORE, COUNTED_UNKNOWN } what;
-    struct task_ids ids;
-    uint16_t context;    /* Or NO_CONTEXT. */
-    enum core_kind core; /* On which the task, or the block, ran. */
-    uint8_t core_id;     /* Of a block, in a dialect that keeps blocks. */
-    bool overflow;
-    uint64_t start, end; /* Counts of the device clock, in a dialect that has them. */
-    uint64_t cycles, counters[MAX_COUNTERS];
-};
 
 /* The device_type of a task whose record names none that we know. */
 enum { TYPE_UNKNOWN = 63 };

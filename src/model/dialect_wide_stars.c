@@ -2,23 +2,6 @@
 #include "format/serial_records.h"
 #include "model/serials.h"
 
-/* In the numbering of enum sqe_type, so that nothing else need know this one. */
-static uint8_t common_type(unsigned type)
-{
-    switch (type) {
-    case SERIAL_SQE_AIV:
-        return SQE_AIV;
-    case SERIAL_SQE_AI_CPU:
-        return SQE_AI_CPU;
-    case SERIAL_SQE_FUSION:
-        return SQE_FUSION;
-    case SERIAL_SQE_HOST_CPU:
-        return SQE_HOST_AI_CPU;
-    default:
-        return type;
-    }
-}
-
 /* clang-format off */
 static const struct named type_names[] = {
     {SQE_AI_CORE, "AI_CORE"}, {SQE_AI_CPU, "AICPU_D"}, {SQE_AIV, "AIV_SQE"}, {SQE_PLACE_HOLDER, "PLACE_HOLDER_SQE"},
@@ -31,44 +14,19 @@ static const struct named type_names[] = {
 static void decode_log(const struct device *device, const void *data, struct log_entry *entry)
 {
     (void)device;
-    const struct serial_log_record *record = data;
-    unsigned func = record->head.func;
-    if (func == SERIAL_PART_START || func == SERIAL_PART_END)
-        *entry = (struct log_entry){.what = LOG_IGNORED};
-    else if (func > STARS_TASK_END)
-        *entry = (struct log_entry){LOG_UNKNOWN, .type = func};
-    else
-        *entry = (struct log_entry){.what = func == STARS_TASK_END ? LOG_END : LOG_START,
-                                    .time = record->time,
-                                    .ids.task = record->head.task,
-                                    .context = NO_CONTEXT,
-                                    .type = common_type(record->head.sqe_type)};
+    serial_log_entry(data, entry);
 }
 
 static void keep_ignored(struct device *device, const void *data)
 {
     const struct serial_log_record *record = data;
-    keep_fused_part(device, record, common_type(record->head.sqe_type));
+    keep_fused_part(device, record, serial_common_type(record->head.sqe_type));
 }
 
 static void decode_counters(const struct device *device, const void *data, struct counter_entry *entry)
 {
-    const struct serial_pmu_record *record = data;
-    *entry = (struct counter_entry){
-        .what = record->head.func == STARS_BLOCK_PMU   ? COUNTED_BLOCK
-                : record->head.func != SERIAL_TASK_PMU ? COUNTED_UNKNOWN
-                : record->is_main                      ? COUNTED_TASK
-                                                       : COUNTED_SECOND_CORE,
-        .ids = {stream_of_serial(device, record->head.task), record->head.task},
-        .context = NO_CONTEXT,
-        .core = record->on_vector ? CORE_VECTOR : CORE_CUBE,
-        .core_id = record->core,
-        .overflow = record->overflow,
-        .start = record->start,
-        .end = record->end,
-        .cycles = record->cycles,
-    };
-    memcpy(entry->counters, record->counters, sizeof record->counters);
+    serial_counter_entry(data, entry);
+    entry->ids.stream = stream_of_serial(device, entry->ids.task);
 }
 
 const struct dialect wide_stars_dialect = {

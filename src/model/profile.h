@@ -5,6 +5,7 @@
 #include "base/intern.h"
 #include "capture/capture.h"
 #include "format/metrics.h"
+#include "format/task_entries.h"
 #include "model/selection.h"
 #include "model/subjects.h"
 
@@ -71,8 +72,6 @@ struct launch {
     uint16_t ran : 1;
     uint16_t replayed : 1;
 };
-
-enum { NO_CONTEXT = UINT16_MAX };
 
 /* One run of a task, or of one of its contexts, on a device. */
 struct task {

@@ -6,11 +6,9 @@
 static const char *title_of(struct catalog *catalog, const struct device *device, enum core_kind core,
                             const struct bound_metric *metric, bool for_database)
 {
-    const char *prefix = !device->chip->split_cores ? "" : core == CORE_CUBE ? "aic_" : "aiv_";
-    if (metric->formula == FORMULA_CORE_TIME && !for_database)
-        return core == CORE_CUBE ? "aicore_time(us)" : "aiv_time(us)";
-    return arena_text(&catalog->arena, "%s%s%s", prefix, metric->name,
-                      for_database ? "" : metric_unit(metric->formula));
+    char title[METRIC_TITLE_SIZE];
+    metric_title(title, device->chip, core, metric, for_database);
+    return arena_text(&catalog->arena, "%s", title);
 }
 
 void find_metric_columns(struct catalog *catalog, struct metric_columns *columns, bool for_database)
