@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
+
 from own_program import Program
 
 SOURCE = Path(__file__).parent / "programs/mspti_reader.c"
