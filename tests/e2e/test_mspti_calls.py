@@ -1,6 +1,7 @@
 """The wrappers of libmspti.so: callbacks, correlation ids, and the records of memory calls and of HCCL's."""
 
 import os
+import re
 import subprocess
 import time
 from collections import namedtuple
@@ -89,11 +90,11 @@ def test_all_46_calls_have_the_vendors_ids(runtime, hccl):
         Free 16 MallocHost 17 FreeHost 18 MemFlush 20 MemInvalidate 21 Memcpy 22 MemcpyAsync 24 Memcpy2d 25
         Memcpy2dAsync 26 Memset 27 MemsetAsync 28 GetMemInfo 29 ReserveMemAddress 30 ReleaseMemAddress 31
         MallocPhysical 32 FreePhysical 33 MemExportToShareableHandle 34 MemImportFromShareableHandle 35
-        MemSetPidToShareableHandle 36""".split()
+        MemSetPidToShareableHandle 36"""
     collectives = """AllReduce Broadcast AllGather ReduceScatter Reduce AlltoAll AlltoAllV Barrier Scatter
-        Send Recv BatchSendRecv""".split()
-    expected = {(RUNTIME, f"aclrt{name}"): int(acl[2 * i + 1]) for i, name in enumerate(acl[::2])}
-    expected |= {(HCCL, f"Hccl{name}"): i for i, name in enumerate(collectives, 1)}
+        Send Recv BatchSendRecv"""
+    expected = {(RUNTIME, f"aclrt{name}"): int(number) for name, number in re.findall(r"(\w+) (\d+)", acl)}
+    expected |= {(HCCL, f"Hccl{name}"): i for i, name in enumerate(collectives.split(), 1)}
     assert len(expected) == 46
     assert ids == expected
 
@@ -145,9 +146,7 @@ def test_memory_records_of_the_calls_that_succeed(runtime):
     assert [m.address for m in records[:4]] == [m.address for m in records[4:8]]
     calls = {c.correlation: c.function for c in entries(runtime)}
     assert [calls[m.correlation] for m in records[3:5]] == ["aclrtMallocCached", "aclrtFree"]
-    assert all(
-        m.device == 1 and 0 <= m.end - m.start and abs(time.time_ns() - m.start) < 600e9 for m in records
-    )
+    assert all(m.device == 1 and m.start <= m.end and abs(time.time_ns() - m.start) < 600e9 for m in records)
 
 
 def test_memset_and_memcpy_records(runtime):
