@@ -44,3 +44,6 @@ foreach(name test_sim_channels test_sim_reports)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/sim)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT CAIRN_SIM_CHIP=a2)
 endforeach()
+
+target_sources(test_collectives PRIVATE ../src/mspti/communication.c ../src/mspti/id_map.c)
+target_include_directories(test_collectives PRIVATE ${PROJECT_SOURCE_DIR}/include)

@@ -1,7 +1,10 @@
 /* The functions that mstx's marks and ranges are routed to. */
 #include "collect/marks/marks.h"
+#include "collect/settings.h"
 #include "format/mark_abi.h"
 
+#include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MSPROF_TOOL_ID = 0x1000, ID_BITS = 46, STREAM_PLACES = 1 << 16 };
@@ -140,5 +143,10 @@ int InitInjectionMstx(mstx_table_getter get_table)
     if (!get_table || !fill(get_table, MSTX_CORE, core, MSTX_CORE_SLOTS))
         return 1;
     fill(get_table, MSTX_DOMAINS, domains, MSTX_DOMAIN_SLOTS);
+    /* Where libmspti.so and not msprof brought us in, a mark is to cost nothing until somebody asks for it.
+     */
+    if (!secure_getenv(OUTPUT_VARIABLE) && dlopen("libmspti.so", RTLD_LAZY | RTLD_NOLOAD))
+        marks_expect_no_capture();
+    dlerror();
     return 0;
 }

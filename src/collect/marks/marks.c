@@ -16,6 +16,7 @@ static_assert(sizeof(struct ring_entry) + sizeof(struct mark_event) + MARK_TEXT_
 
 _Atomic enum marks_state marks_state;
 atomic_bool marks_for_mspti;
+static atomic_bool is_awaited;
 static _Atomic enum marks_state without_capture = MARKS_BEFORE_CAPTURE;
 
 static __attribute__((tls_model("initial-exec"))) _Thread_local struct {
@@ -151,10 +152,19 @@ void marks_forget(void)
 void marks_expect_no_capture(void)
 {
     without_capture = MARKS_UNWANTED;
-    atomic_compare_exchange_strong(&marks_state, &(enum marks_state){MARKS_BEFORE_CAPTURE}, MARKS_UNWANTED);
+    if (!is_awaited)
+        atomic_compare_exchange_strong(&marks_state, &(enum marks_state){MARKS_BEFORE_CAPTURE},
+                                       MARKS_UNWANTED);
+}
+
+void marks_await_capture(void)
+{
+    is_awaited = true;
+    marks_state = MARKS_BEFORE_CAPTURE;
 }
 
 void marks_stop(void)
 {
+    is_awaited = false;
     marks_state = without_capture;
 }

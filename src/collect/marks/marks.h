@@ -34,6 +34,8 @@ void marks_forget(void);
 
 /* Keeps no marks while there is no capture. For a process that has no reason to expect one. */
 void marks_expect_no_capture(void);
+/* A capture will start when a device opens, so marks are kept for it in any case. */
+void marks_await_capture(void);
 
 /* These are read in place, so that a mark which nobody wants costs no call. */
 enum marks_state { MARKS_BEFORE_CAPTURE, MARKS_WANTED, MARKS_UNWANTED };
