@@ -7,6 +7,12 @@
 #include "mspti/reader.h"
 #include "seeded.h"
 
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
 extern const struct listener communication_listener;
 
 enum { THREAD = 7, STREAM = 3, TYPE_TRACK = 802 };
@@ -83,12 +89,12 @@ static void times_hold_whenever_the_device_reports(void **state)
 {
     (void)state;
     for (uint64_t round = 1; round <= 5000; round++) {
-        uint64_t tracks[5], count = 1 + below(5), done = 0, begin = ++now;
-        bool has_contexts = below(2), details_first = below(2);
+        uint64_t tracks[5], count = 1 + random_below(5), done = 0, begin = ++now;
+        bool has_contexts = random_below(2), details_first = random_below(2);
         emitted = 0;
         for (uint64_t i = 0; i < count; i++) {
             tracks[i] = track();
-            for (; done <= i && below(2); done++)
+            for (; done <= i && random_below(2); done++)
                 run(tracks[done], done, has_contexts);
             span(LEVEL_COMMUNICATION, HCCL_TYPE_MASTER, tracks[i]);
         }
@@ -125,10 +131,10 @@ static void a_map_agrees_with_an_array(void **state)
     struct id_map map = {0};
     uint64_t values[500] = {0};
     for (uint64_t step = 1; step <= 100000; step++) {
-        uint64_t i = below(500), id = (i + 1) * (i + 1) << 9;
+        uint64_t i = random_below(500), id = (i + 1) * (i + 1) << 9;
         const struct id_slot *found = id_map_find(&map, id);
         assert_int_equal(found ? found->number : 0, values[i]);
-        if (below(2)) {
+        if (random_below(2)) {
             id_map_add(&map, id)->number = values[i] = step;
         } else {
             assert_int_equal(id_map_remove(&map, id), values[i] != 0);
