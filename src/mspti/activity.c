@@ -3,6 +3,7 @@
 
 #include "mspti/libraries.h"
 #include "mspti/memory.h"
+#include "collect/marks/marks.h"
 #include "mspti/reader.h"
 
 #include <pthread.h>
@@ -13,6 +14,12 @@ _Atomic uint32_t cairn_mspti_kinds;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic uint32_t enabled;
 
+static void publish(uint32_t kinds)
+{
+    cairn_mspti_kinds = kinds;
+    marks_for_mspti = kinds & activity_bit(MSPTI_ACTIVITY_KIND_MARKER);
+}
+
 static bool collect(uint32_t kinds)
 {
     uint32_t before = activity_kinds();
@@ -22,10 +29,10 @@ static bool collect(uint32_t kinds)
         reader_drain();
     if (kinds & ~before & activity_bit(MSPTI_ACTIVITY_KIND_MEMORY))
         memory_forget_sizes();
-    cairn_mspti_kinds = kinds;
+    publish(kinds);
     if (reader_collect(kinds))
         return true;
-    cairn_mspti_kinds = before & kinds;
+    publish(before & kinds);
     reader_collect(before & kinds);
     return false;
 }

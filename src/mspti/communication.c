@@ -1,13 +1,11 @@
-/* COMMUNICATION records. On one thread, HCCL reports a span around each task that it launches, a node launch
- * around them all, and an hccl_op_record within that. The device may finish a task before any of these, and a
- * captured graph's tracks come only when it first runs. */
+#include "mspti/communication.h"
+
 #include "collect/dictionary.h"
 #include "format/communication_records.h"
 #include "format/profiler_abi.h"
 #include "mspti/activity.h"
 #include "mspti/correlation.h"
 #include "mspti/id_map.h"
-#include "mspti/reader.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

@@ -1,8 +1,8 @@
-/* MARKER records, from the events of mstx's calls and from their points on streams. */
+#include "mspti/markers.h"
+
 #include "collect/marks/hidden.h"
 #include "mspti/activity.h"
 #include "mspti/id_map.h"
-#include "mspti/reader.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -2,9 +2,9 @@
 #include "format/communication_records.h"
 #include "format/profiler_abi.h"
 #include "mspti/activity.h"
+#include "mspti/communication.h"
 #include "mspti/correlation.h"
 #include "mspti/id_map.h"
-#include "mspti/reader.h"
 #include "seeded.h"
 
 #include <setjmp.h>
@@ -12,8 +12,6 @@
 #include <stddef.h>
 
 #include <cmocka.h>
-
-extern const struct listener communication_listener;
 
 enum { THREAD = 7, STREAM = 3, TYPE_TRACK = 802 };
 
