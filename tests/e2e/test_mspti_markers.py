@@ -8,6 +8,7 @@ from collections import Counter, namedtuple
 from pathlib import Path
 
 import pytest
+
 from profiled import captures, msprof
 from reports import Export
 
