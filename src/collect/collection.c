@@ -129,6 +129,7 @@ bool collection_start(struct settings settings, uint64_t devices, struct refusal
         awaiting = settings;
         chosen_devices = devices;
         state = AWAITING_DEVICE;
+        marks_await_capture();
     } else {
         settings_refuse(refusal,
                         state == EXITED ? "the process is ending" : "collection has started already");

@@ -4,7 +4,9 @@
 #include "collect/reading.h"
 #include "format/profiler_abi.h"
 #include "mspti/activity.h"
+#include "mspti/communication.h"
 #include "mspti/device_reading.h"
+#include "mspti/markers.h"
 #include "mspti/metrics.h"
 #include "mspti/tracks.h"
 #include "mspti/wall_clock.h"
@@ -12,8 +14,9 @@
 extern const struct listener correlation_listener, hccl_listener, memory_listener, kernels_listener,
     apis_listener;
 
-static const struct listener *const listeners[] = {&correlation_listener, &hccl_listener, &memory_listener,
-                                                   &kernels_listener, &apis_listener};
+static const struct listener *const listeners[] = {
+    &correlation_listener,   &hccl_listener,    &memory_listener, &markers_listener,
+    &communication_listener, &kernels_listener, &apis_listener};
 
 #define TELL(event, ...) \
     for (size_t i = 0; i < sizeof listeners / sizeof *listeners; i++) \
