@@ -54,7 +54,7 @@ def run(build, program, tmp_path):
     return alone
 
 
-@pytest.mark.parametrize("chip", ["a2", "310b", "950"])
+@pytest.mark.parametrize("chip", ["a2", "910", "950"])
 def test_the_manuals_program_gets_three_host_and_three_device_markers(run, chip):
     before = time.time_ns()
     markers = lines(run("markers", "manual", CAIRN_SIM_CHIP=chip), "marker", Marker)
