@@ -144,9 +144,7 @@ void read_calls(struct host_loading *host)
     vec_free(&halves);
     intern_free(&keys);
     lose_records(host->side, &api_kind, host->findings, impossible, "has calls with impossible times");
-    struct edges edges = edges_of(host->side); /* A call may have been under way at one. */
-    if (reader.gaps || !(edges.front || edges.back))
-        lose_records(host->side, &api_kind, host->findings, unpaired, "has only one end of these calls");
+    lose_records(host->side, &api_kind, host->findings, unpaired, "has only one end of these calls");
     sort_calls(profile->calls.items, profile->calls.count, profile);
     mark_early(host);
 }
