@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MS = 1000 * 1000, SECOND = 1000 * MS, ASK_AGAIN_NS = 10 * MS };
+enum { MS = 1000 * 1000, ASK_AGAIN_NS = 10 * MS };
 #define NEVER UINT64_MAX
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -27,7 +27,7 @@ static bool await_work(bool was_declined)
     pthread_mutex_lock(&lock);
     while ((was_declined || !has_news) && now < next_flush && now < ask_again) {
         uint64_t until = next_flush < ask_again ? next_flush : ask_again;
-        struct timespec deadline = {(time_t)(until / SECOND), (long)(until % SECOND)};
+        struct timespec deadline = timespec_of(until);
         until == NEVER ? pthread_cond_wait(&changed, &lock)
                        : pthread_cond_timedwait(&changed, &lock, &deadline);
         now = clock_ns(CLOCK_MONOTONIC);
