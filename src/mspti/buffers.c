@@ -120,10 +120,8 @@ static bool move_taken(struct tool *tool)
         if (!buffer->bytes) {
             if (!request_buffer(tool))
                 return false;
-        } else if (buffer->complete != tool->complete) {
-            complete_buffer(tool);
-        } else if (!move_record(tool)) {
-            bool is_too_small = !buffer->used;
+        } else if (buffer->complete != tool->complete || !move_record(tool)) {
+            bool is_too_small = !buffer->used && buffer->complete == tool->complete;
             complete_buffer(tool);
             if (is_too_small)
                 return false;

@@ -154,6 +154,6 @@ __attribute__((destructor)) static void tell_of_undelivered(void)
     if (count)
         fprintf(stderr,
                 "mspti: %" PRIu64 " records were never delivered. Provide buffers, and call "
-                                  "msptiActivityFlushAll before the program ends\n",
+                "msptiActivityFlushAll before the program ends\n",
                 count);
 }
