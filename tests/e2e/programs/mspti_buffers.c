@@ -344,6 +344,55 @@ static void exit_without_flush(void)
     exit(0);
 }
 
+static bool flushes_at_exit;
+
+/* As a preloaded tool does, after every exit handler. */
+__attribute__((destructor)) static void flush_last(void)
+{
+    if (flushes_at_exit)
+        expect_all();
+}
+
+static void flush_in_destructor(void)
+{
+    flushes_at_exit = true;
+    mark(500);
+    exit(0);
+}
+
+static void count_call(void *calls, msptiCallbackDomain domain, msptiCallbackId id,
+                       const msptiCallbackData *data)
+{
+    (void)domain, (void)id, (void)data;
+    stage = 1;
+    usleep(2000);
+    ++*(long *)calls;
+}
+
+static void *call_often(void *memory)
+{
+    while (stage != 2)
+        OK(aclrtMemFlush(memory, 1));
+    return NULL;
+}
+
+/* Once unsubscribed, a tool may free what its callback uses. */
+static void unsubscribe_beside_callback(void)
+{
+    pthread_t thread;
+    msptiSubscriberHandle other;
+    long calls = 0;
+    OK(msptiSubscribe(&other, count_call, &calls));
+    OK(msptiEnableDomain(1, other, MSPTI_CB_DOMAIN_RUNTIME));
+    OK(pthread_create(&thread, NULL, call_often, &other));
+    AWAIT(stage);
+    OK(msptiUnsubscribe(other));
+    long at_the_end = calls;
+    stage = 2;
+    OK(pthread_join(thread, NULL));
+    IS(at_the_end > 0 && calls == at_the_end, true);
+}
+
 static void *flush_often(void *unused)
 {
     while (!stage)
@@ -392,6 +441,8 @@ int main(int argc, char **argv)
                  CASE(unsubscribe_in_callback),
                  CASE(exit_in_callback),
                  CASE(exit_without_flush),
+                 CASE(flush_in_destructor),
+                 CASE(unsubscribe_beside_callback),
                  CASE(racing_flushes)};
     OK(msptiSubscribe(&subscriber, NULL, NULL));
     OK(msptiActivityRegisterCallbacks(request, complete));
