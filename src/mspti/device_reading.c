@@ -1,7 +1,9 @@
 #include "mspti/device_reading.h"
 
 #include "collect/clock.h"
+#include "collect/device_time.h"
 #include "collect/ledger.h"
+#include "collect/slices.h"
 #include "format/hwts_records.h"
 #include "format/profiler_abi.h"
 #include "mspti/activity.h"
@@ -13,11 +15,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { WAITING_BYTES_LIMIT = 128 << 20, LONGEST_SIZED_RECORD = 1024 };
+enum { WAITING_BYTES_LIMIT = 128 << 20, LARGE_PIECE = 64 << 10, LONGEST_SIZED_RECORD = 1024 };
 
 struct piece {
     struct piece *next;
-    uint64_t arrived; /* By the host clock. */
+    uint64_t time; /* Of its last record, by the host clock. */
     uint32_t device, channel, record_size;
     struct event_group counted[CORE_KINDS];
     size_t size;
@@ -36,16 +38,26 @@ static struct carry {
     char bytes[LONGEST_SIZED_RECORD];
 } carries[DEVICE_LIMIT][2];
 
+/* A large piece may come from a backlog, and must not wait for the tracks of all that has run since. */
+static uint64_t time_of(uint32_t device, const struct channel_plan *plan, const char *records, size_t size)
+{
+    uint64_t time = size >= LARGE_PIECE ? device_time_of(device, plan, records, size) : UNDATED;
+    return time == UNDATED ? host_clock_now() : time;
+}
+
 void device_reading_add(uint32_t device, const struct channel_plan *plan, const char *records, size_t size)
 {
     if (!size || plan->samples_system)
         return;
     struct piece *piece = malloc(sizeof *piece + size);
     if (piece) {
-        *piece = (struct piece){
-            NULL,     host_clock_now(),  device,
-            plan->id, plan->record_size, {plan->counted[CORE_CUBE], plan->counted[CORE_VECTOR]},
-            size};
+        *piece = (struct piece){NULL,
+                                time_of(device, plan, records, size),
+                                device,
+                                plan->id,
+                                plan->record_size,
+                                {plan->counted[CORE_CUBE], plan->counted[CORE_VECTOR]},
+                                size};
         memcpy(piece->bytes, records, size);
     }
     pthread_mutex_lock(&waiting.lock);
@@ -63,10 +75,10 @@ void device_reading_add(uint32_t device, const struct channel_plan *plan, const 
     }
 }
 
-static struct piece *take(uint64_t arrived_by)
+static struct piece *take(uint64_t until)
 {
     pthread_mutex_lock(&waiting.lock);
-    struct piece *piece = waiting.first && waiting.first->arrived <= arrived_by ? waiting.first : NULL;
+    struct piece *piece = waiting.first && waiting.first->time <= until ? waiting.first : NULL;
     if (piece) {
         waiting.first = piece->next;
         waiting.bytes -= piece->size;
@@ -204,8 +216,8 @@ static void read_piece(const struct listener *to, const struct piece *piece)
 
 void device_reading_turn(const struct listener *to, bool is_behind, bool is_drain)
 {
-    uint64_t arrived_by = is_behind ? tracks_latest() : UINT64_MAX;
-    for (struct piece *piece; (piece = take(arrived_by)); free(piece))
+    uint64_t until = is_behind ? tracks_latest() : UINT64_MAX;
+    for (struct piece *piece; (piece = take(until)); free(piece))
         read_piece(to, piece);
     if (!is_behind)
         runs_retry(to, is_drain);

@@ -31,6 +31,14 @@ static struct {
     uint64_t next_retry_ns;
 } runs;
 
+/* Unless a track was forgotten, it was launched before anyone listened, and is no loss. */
+static void give_up(struct stray *stray)
+{
+    if (tracks_have_overflowed())
+        activity_drop(1);
+    free(stray);
+}
+
 static void hold(struct stray *stray)
 {
     stray->next = NULL;
@@ -40,7 +48,7 @@ static void hold(struct stray *stray)
         struct stray *oldest = runs.first;
         runs.first = oldest->next;
         runs.stray_count--;
-        free(oldest);
+        give_up(oldest);
     }
 }
 
@@ -152,7 +160,10 @@ void runs_retry(const struct listener *to, bool is_drain)
         bool is_done = stray->is_counters
                            ? count(&stray->counted, !is_drain && stray->tries < RETRIES_FOR_BLOCKS)
                            : finish(to, &stray->task);
-        is_done || stray->tries == RETRIES ? free(stray) : hold(stray);
+        if (is_done)
+            free(stray);
+        else
+            stray->tries == RETRIES ? give_up(stray) : hold(stray);
     }
 }
 

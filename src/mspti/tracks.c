@@ -22,14 +22,21 @@ enum { CLOCK_SLACK_NS = 1000 * 1000, LATEST_STAMP_NS = 200 * CLOCK_SLACK_NS };
 enum shelf { WAITING, REPLAYED, AWAITING_COUNTERS, SHELVES };
 static const size_t limits[SHELVES] = {1 << 17, 1 << 20, 1 << 17};
 
+/* Ids come in sequence, so neighbours lie together. A slot for each cost a cache miss for each task. */
+enum { PAGE_IDS = 32 };
+struct page {
+    size_t count;
+    struct kept_track *newest[PAGE_IDS];
+};
+
 static struct {
-    struct id_map newest; /* By key. */
+    struct id_map pages;
     TAILQ_HEAD(, kept_track) shelves[SHELVES];
     size_t counts[SHELVES];
     struct launch {
         uint64_t key, correlation;
     } launches[RECENT_THREADS]; /* The last kernel of each thread, by its id's low bits. */
-    bool has_expanded_ids;
+    bool has_expanded_ids, has_overflowed;
     uint64_t latest;
 } tracks;
 
@@ -44,6 +51,11 @@ const struct chip *tracks_chip(uint32_t device)
 bool tracks_have_expanded_ids(void)
 {
     return tracks.has_expanded_ids;
+}
+
+bool tracks_have_overflowed(void)
+{
+    return tracks.has_overflowed;
 }
 
 uint64_t tracks_latest(void)
@@ -69,24 +81,38 @@ static void unshelve(struct kept_track *kept)
     tracks.counts[shelf_of(kept)]--;
 }
 
+static struct page *page_of(uint64_t key)
+{
+    struct id_slot *slot = id_map_find(&tracks.pages, key / PAGE_IDS);
+    return slot ? slot->pointer : NULL;
+}
+
+/* Null without memory. */
+static struct page *page_for(uint64_t key)
+{
+    struct id_slot *slot = id_map_add(&tracks.pages, key / PAGE_IDS);
+    if (slot && !slot->pointer)
+        slot->pointer = calloc(1, sizeof(struct page));
+    return slot ? slot->pointer : NULL;
+}
+
 static struct kept_track *newest(uint64_t key)
 {
-    struct id_slot *slot = id_map_find(&tracks.newest, key);
-    return slot ? slot->pointer : NULL;
+    const struct page *page = page_of(key);
+    return page ? page->newest[key % PAGE_IDS] : NULL;
 }
 
 static void discard(struct kept_track *kept)
 {
-    struct id_slot *slot = id_map_find(&tracks.newest, kept->key);
-    struct kept_track *newer = slot->pointer;
-    while (newer != kept && newer->older != kept)
-        newer = newer->older;
-    if (newer != kept)
-        newer->older = kept->older;
-    else if (kept->older)
-        slot->pointer = kept->older;
-    else
-        id_map_remove(&tracks.newest, kept->key);
+    struct page *page = page_of(kept->key);
+    struct kept_track **link = &page->newest[kept->key % PAGE_IDS];
+    while (*link != kept)
+        link = &(*link)->older;
+    *link = kept->older;
+    if (!--page->count) {
+        id_map_remove(&tracks.pages, kept->key / PAGE_IDS);
+        free(page);
+    }
     unshelve(kept);
     free(kept);
 }
@@ -97,8 +123,10 @@ static void shelve(struct kept_track *kept)
     if (!tracks.counts[shelf]++)
         TAILQ_INIT(&tracks.shelves[shelf]);
     TAILQ_INSERT_TAIL(&tracks.shelves[shelf], kept, by_age);
-    if (tracks.counts[shelf] > limits[shelf])
+    if (tracks.counts[shelf] > limits[shelf]) {
+        tracks.has_overflowed |= shelf != AWAITING_COUNTERS;
         discard(TAILQ_FIRST(&tracks.shelves[shelf]));
+    }
 }
 
 static void see_track(const struct task_track_record *record, bool is_replayed)
@@ -128,15 +156,16 @@ static void see_track(const struct task_track_record *record, bool is_replayed)
 
     uint64_t key = task_key(record->device, ids);
     struct kept_track *kept = malloc(sizeof *kept);
-    struct id_slot *slot = kept ? id_map_add(&tracks.newest, key) : NULL;
-    if (!slot) {
+    struct page *page = kept ? page_for(key) : NULL;
+    if (!page) {
         free(kept);
         activity_drop(track.is_kernel);
         return;
     }
-    *kept =
-        (struct kept_track){track, .key = key, .wall_ns = reader_wall_ns(track.time), .older = slot->pointer};
-    slot->pointer = kept;
+    *kept = (struct kept_track){track, .key = key, .wall_ns = reader_wall_ns(track.time),
+                                .older = page->newest[key % PAGE_IDS]};
+    page->newest[key % PAGE_IDS] = kept;
+    page->count++;
     shelve(kept);
     if (track.is_kernel)
         tracks.launches[thread % RECENT_THREADS] = (struct launch){key, track.correlation};
@@ -242,9 +271,9 @@ void tracks_forget(bool in_child)
                                *next;
              kept; kept = next) {
             next = TAILQ_NEXT(kept, by_age);
-            free(kept);
+            discard(kept);
         }
     if (!in_child)
-        id_map_clear(&tracks.newest);
+        id_map_clear(&tracks.pages);
     memset(&tracks, 0, sizeof tracks);
 }

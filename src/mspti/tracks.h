@@ -29,6 +29,8 @@ static inline uint64_t task_key(uint32_t device, struct task_ids ids)
 /* Null for a chip that we do not know. */
 const struct chip *tracks_chip(uint32_t device);
 bool tracks_have_expanded_ids(void);
+/* Whether any were forgotten for want of room. */
+bool tracks_have_overflowed(void);
 
 /* A listener's on_host. */
 void tracks_see(const struct ring_entry *entry, const void *record);
