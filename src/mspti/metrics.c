@@ -46,7 +46,7 @@ static struct cores {
     char titles[MAX_METRICS][METRIC_TITLE_SIZE];
 } cores[DEVICE_LIMIT][CORE_KINDS];
 
-void metrics_choose(uint32_t device, const struct chip *chip, const struct event_group counted[CORE_KINDS])
+void metrics_choose(uint32_t device, const struct chip *chip, const struct event_group *counted)
 {
     for (enum core_kind core = 0; core < CORE_KINDS; core++) {
         struct cores *kind = &cores[device][core];

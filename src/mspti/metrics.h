@@ -19,6 +19,6 @@ struct counted_task {
 };
 
 /* What the device's cores count from now on, which under a capture is the capture's group. */
-void metrics_choose(uint32_t device, const struct chip *chip, const struct event_group counted[CORE_KINDS]);
+void metrics_choose(uint32_t device, const struct chip *chip, const struct event_group *counted);
 
 void metrics_emit(const struct counted_task *counted, const struct track *track, uint64_t key);
