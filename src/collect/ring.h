@@ -66,7 +66,7 @@ struct ring_checkpoint {
 struct ring_pool {
     char magic[8];
     uint32_t version;
-    uint32_t block_count;
+    _Atomic uint32_t block_count;
     _Atomic uint64_t alive_ns; /* When the process was last known to live, by the wall clock. */
     atomic_bool names_are_broken;
     atomic_bool at_limit; /* Spares threads the attempt to enlarge the pool for each dropped record. */

@@ -1,5 +1,6 @@
 #include "mspti/buffers.h"
 
+#include "collect/marks/pace.h"
 #include "mspti/activity.h"
 #include "mspti/queue.h"
 #include "mspti/records.h"
@@ -338,6 +339,8 @@ msptiResult cairnMsptiSetStringLifetime(cairnMsptiStringLifetime lifetime)
         return MSPTI_ERROR_INVALID_PARAMETER;
     pthread_mutex_lock(&lock);
     newest->lifetime = lifetime;
+    marks_backlog_limit =
+        lifetime == CAIRN_MSPTI_STRINGS_FOREVER ? BACKLOG_FOR_BURSTS : BACKLOG_FOR_FLAT_MEMORY;
     pthread_mutex_unlock(&lock);
     return MSPTI_SUCCESS;
 }

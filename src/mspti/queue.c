@@ -1,5 +1,6 @@
 #include "mspti/queue.h"
 
+#include "collect/marks/pace.h"
 #include "mspti/activity.h"
 #include "mspti/records.h"
 
@@ -19,6 +20,16 @@ static uint32_t open_queues = 1;
 static _Atomic size_t limit = CAIRN_MSPTI_DEFAULT_QUEUE_LIMIT;
 static _Atomic uint64_t drops;
 
+static void tell_backlog(void)
+{
+    bool is_behind = false;
+    for (uint32_t left = open_queues; left; left &= left - 1) {
+        size_t bytes = queues[__builtin_ctz(left)].bytes;
+        is_behind |= bytes > marks_backlog_limit || bytes > limit / 4 * 3;
+    }
+    marks_reader_is_behind = is_behind;
+}
+
 /* The place for a record of this size, or null. */
 static uint8_t *extend(struct queue *queue, size_t size)
 {
@@ -31,6 +42,7 @@ static uint8_t *extend(struct queue *queue, size_t size)
         *(queue->last ? &queue->last->next : &queue->first) = chunk;
         queue->last = chunk;
         queue->bytes += room;
+        tell_backlog();
     }
     queue->last->records++;
     queue->last->used += size;
@@ -88,6 +100,7 @@ struct chunk *queue_release(int queue, struct chunk *chunk)
     struct chunk *next = chunk->next;
     pthread_mutex_lock(&lock);
     queues[queue].bytes -= chunk->room;
+    tell_backlog();
     pthread_mutex_unlock(&lock);
     free(chunk);
     return next;

@@ -1,6 +1,7 @@
 #include "collect/marks/marks.h"
 
 #include "collect/clock.h"
+#include "collect/marks/pace.h"
 #include "collect/ring.h"
 #include "collect/runtime.h"
 
@@ -120,6 +121,8 @@ bool mark_put(struct mark_event *event, const char *text, size_t length, void *s
         return false;
     fill(room, event, text, length);
     ring_publish();
+    if (event->for_mspti && room == ring_writer.block->data + sizeof(struct ring_entry))
+        marks_keep_pace(pool);
     return event->on_stream || !stream;
 }
 
