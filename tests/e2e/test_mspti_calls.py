@@ -196,6 +196,12 @@ def test_a_callback_may_make_calls_and_unsubscribe(run):
     assert [c.site for c in rows(output, "callback", Callback)] == [ENTER, EXIT] * 2
 
 
+def test_a_callback_may_fork_and_the_child_keeps_its_external_ids(run):
+    output = run("forking")
+    assert [value for _, value, *_ in rows(output, "memset")] == [2, 1]
+    assert [row[1:] for row in rows(output, "external")] == [(2, 10)] * 2
+
+
 def test_linking_is_enough_if_libmspti_comes_first(link, run):
     first = link("mspti_calls.c", "-Wl,--as-needed", "-lmspti", "-lascendcl", "-lhccl")
     assert len(entries(first("manual", preload=""))) == 1

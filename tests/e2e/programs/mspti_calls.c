@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define IS(call, code) expect((long)(call), code, #call)
@@ -264,6 +265,28 @@ static void leaving(void)
        MSPTI_ERROR_INVALID_PARAMETER);
 }
 
+static void fork_at_entry(void *child, msptiCallbackDomain domain, msptiCallbackId id,
+                          const msptiCallbackData *data)
+{
+    (void)domain, (void)id;
+    if (data->callbackSite == MSPTI_API_ENTER)
+        *(pid_t *)child = fflush(stdout) ? -1 : fork();
+}
+
+static void forking(void)
+{
+    msptiSubscriberHandle forker = NULL;
+    pid_t child = -1;
+    int status = 0;
+    OK(msptiActivityPushExternalCorrelationId(MSPTI_EXTERNAL_CORRELATION_KIND_CUSTOM0, 10));
+    OK(msptiSubscribe(&forker, fork_at_entry, &child) ||
+       msptiEnableDomain(1, forker, MSPTI_CB_DOMAIN_RUNTIME));
+    fill(NULL);
+    OK(child < 0 || msptiUnsubscribe(forker) || (child && (wait(&status) != child || status)));
+    watch_everything();
+    fill(child ? (void *)1 : (void *)2);
+}
+
 static void finer(void)
 {
     static const msptiCallbackId ids[] = {3, 4, 11, 13, 14, 19, 23};
@@ -286,6 +309,8 @@ int main(int argc, char **argv)
         external();
     } else if (strcmp(scene, "leaving") == 0) {
         leaving();
+    } else if (strcmp(scene, "forking") == 0) {
+        forking();
     } else if (strcmp(scene, "finer") == 0) {
         finer();
     } else {
