@@ -1,9 +1,9 @@
 /* Which kinds are collected. */
 #include "mspti/activity.h"
 
+#include "collect/marks/marks.h"
 #include "mspti/libraries.h"
 #include "mspti/memory.h"
-#include "collect/marks/marks.h"
 #include "mspti/reader.h"
 
 #include <pthread.h>
