@@ -78,7 +78,8 @@ static void api_records(void)
         MsprofReportApi(1, &record);
 }
 
-static void call_many(__typeof__(aclrtMemFlush) *function)
+/* Inlined, so that each has a jump of its own for the CPU to predict. */
+static inline __attribute__((always_inline)) void call_many(__typeof__(aclrtMemFlush) *function)
 {
     char memory[8];
     for (int i = 0; i < BATCH; i++)

@@ -147,6 +147,7 @@ static void change_outlets(void)
     if (next->pool != before.pool)
         change_pool(next->pool);
     poller->now = *next;
+    poller->rings.shrinks = !next->host;
     if (next->host && !before.host) {
         if (!standing_visit(host_streams_add, next->host))
             ledger_note(next->ledger, "some graphs that were loaded while MSPTI ran lack their tasks' names");

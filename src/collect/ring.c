@@ -1,6 +1,8 @@
 #include "collect/ring.h"
 
 #include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 const char *const record_kind_names[RECORD_KINDS] = {"api_event", "compact",  "additional",
                                                      "variable",  "msproftx", "mspti"};
@@ -84,16 +86,41 @@ static void offer(struct ring_pool *pool, uint32_t index)
     atomic_fetch_add(&pool->offered, 1);
 }
 
+/* Keeps only the page with the block's head. */
+static void park(struct ring_pool *pool, uint32_t index)
+{
+    struct ring_block *block = &pool->blocks[index];
+    uintptr_t page = (uintptr_t)getpagesize();
+    uintptr_t from = ((uintptr_t)block + page) & -page;
+    uintptr_t to = (uintptr_t)(block + 1) & -page;
+    if (from < to)
+        madvise((void *)from, to - from, MADV_DONTNEED);
+    memcpy(block->data, &pool->parked, sizeof pool->parked);
+    pool->parked = index + 1;
+    atomic_store(&pool->at_limit, false);
+}
+
+static bool add_block(struct ring_pool *pool)
+{
+    uint32_t index = pool->parked ? pool->parked - 1 : pool->block_count;
+    if (pool->parked)
+        memcpy(&pool->parked, pool->blocks[index].data, sizeof pool->parked);
+    else if (index < RING_BLOCK_LIMIT && pool == ring_current && supplier &&
+             supplier(supplier_context, index))
+        pool->block_count++;
+    else
+        return false;
+    offer(pool, index);
+    return true;
+}
+
 bool ring_keep_free(struct ring_pool *pool, uint32_t blocks)
 {
     bool can_grow = true;
     uint64_t wanted = atomic_load(&pool->taken) + blocks; /* Fixed, or busy threads could keep us here. */
     while (can_grow && atomic_load(&pool->offered) < wanted) {
         pthread_mutex_lock(&offering);
-        can_grow = pool->block_count < RING_BLOCK_LIMIT && pool == ring_current && supplier &&
-                   supplier(supplier_context, pool->block_count);
-        if (can_grow)
-            offer(pool, pool->block_count++);
+        can_grow = add_block(pool);
         atomic_store(&pool->at_limit, !can_grow);
         pthread_mutex_unlock(&offering);
     }
@@ -154,7 +181,8 @@ void ring_release(struct ring_reader *reader)
     for (uint32_t i = 0; i < reader->count; i++)
         if (reader->readings[i].finished) {
             pthread_mutex_lock(&offering);
-            offer(pool, reader->readings[i].block);
+            bool is_spare = reader->shrinks && pool->offered - pool->taken >= RING_RESERVE + RING_RESERVE / 4;
+            (is_spare ? park : offer)(pool, reader->readings[i].block);
             pthread_mutex_unlock(&offering);
         }
     reader->count = next->count;

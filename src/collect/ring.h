@@ -78,6 +78,7 @@ struct ring_pool {
     char capture[PATH_MAX];
     _Atomic uint32_t checkpoint; /* The one that holds. The other is the next, and may be half written. */
     struct ring_checkpoint checkpoints[2];
+    uint32_t parked; /* One more than the block that last gave its memory back. Its data names the next. */
     _Alignas(4096) struct ring_block blocks[RING_BLOCK_LIMIT];
 };
 
@@ -158,6 +159,7 @@ static inline __attribute__((always_inline)) bool ring_put(enum record_kind kind
 
 struct ring_reader {
     struct ring_pool *pool;
+    bool shrinks;  /* Gives back the memory that a burst has added. Not for a pool in a file. */
     uint64_t seen; /* Of pool->taken. */
     uint32_t count;
     struct ring_reading readings[RING_BLOCK_LIMIT]; /* The blocks that threads have taken, oldest first. */

@@ -74,6 +74,9 @@ bool queue_add(const void *record)
         is_dropped |= !copy;
         if (!copy)
             continue;
+        /* Unlocking waits for the stores, and the chunk was last in the cache of the thread that read it. */
+        __builtin_prefetch(copy + 512, 1);
+        __builtin_prefetch(copy + 576, 1);
         uint8_t *end = mempcpy(copy, record, layout.size);
         for (size_t i = 0; i < layout.strings; i++) {
             memcpy(copy + layout.strings_at + i * sizeof *sizes, &sizes[i], sizeof *sizes);

@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #ifndef __clang_analyzer__ /* It would spend its time in the library's code. */
 #define XXH_INLINE_ALL
@@ -40,59 +41,75 @@ void strings_free(struct string_store *store)
     }
 }
 
-/* Open addressing. A byte of each hash spares most looks at other strings, which would miss the cache. */
-struct table {
-    const char **texts;
-    uint8_t *tags; /* 0 for a free slot. */
-    size_t slots;
-};
-
-static struct table kept;
-static size_t kept_count;
+/* A kept text's place is its block's number and its offset there, which is half the size of a pointer. */
+enum { BLOCK_LIMIT = 1 << 16 };
+static const char *blocks[BLOCK_LIMIT];
+static uint32_t block_count;
 static struct string_store forever;
 
+static const char *text_at(uint32_t place)
+{
+    return blocks[place / BLOCK_SIZE] + place % BLOCK_SIZE;
+}
+
+/* Open addressing. A byte of each hash spares most looks at other strings, which would miss the cache. */
+static struct table {
+    struct __attribute__((packed)) slot {
+        uint32_t place;
+        uint8_t tag; /* 0 for a free slot. */
+    } * slots;
+    size_t room, count;
+} kept;
+
 /* The text's slot, or the free one that it would take. */
-static size_t find(const struct table *table, const char *text, size_t size, uint8_t *tag)
+static struct slot *find(const struct table *table, const char *text, size_t size, uint8_t *tag)
 {
     uint64_t hash = XXH3_64bits(text, size);
     *tag = (uint8_t)(hash >> 56 | 1);
-    size_t at = hash & (table->slots - 1);
-    while (table->tags[at] && (table->tags[at] != *tag || strcmp(table->texts[at], text) != 0))
-        at = (at + 1) & (table->slots - 1);
-    return at;
+    for (size_t at = hash;; at++) {
+        struct slot *slot = &table->slots[at & (table->room - 1)];
+        if (!slot->tag || (slot->tag == *tag && strcmp(text_at(slot->place), text) == 0))
+            return slot;
+    }
 }
 
+/* Mapped, since malloc() would hold on to the tables that were outgrown. */
 static bool grow(void)
 {
-    struct table larger = {.slots = kept.slots ? 2 * kept.slots : FIRST_SLOTS};
-    larger.texts = calloc(larger.slots, sizeof *larger.texts + sizeof *larger.tags);
-    if (!larger.texts)
+    struct table larger = {.room = kept.room ? 2 * kept.room : FIRST_SLOTS, .count = kept.count};
+    larger.slots = mmap(NULL, larger.room * sizeof(struct slot), PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (larger.slots == MAP_FAILED)
         return false;
-    larger.tags = (uint8_t *)(larger.texts + larger.slots);
-    for (size_t from = 0; from < kept.slots; from++) {
-        const char *text = kept.texts[from];
-        __builtin_prefetch(kept.texts[(from + 16) & (kept.slots - 1)]);
-        if (text) {
+    for (size_t from = 0; from < kept.room; from++) {
+        __builtin_prefetch(text_at(kept.slots[(from + 16) & (kept.room - 1)].place));
+        if (kept.slots[from].tag) {
             uint8_t tag;
-            size_t at = find(&larger, text, strlen(text) + 1, &tag);
-            larger.texts[at] = text;
-            larger.tags[at] = tag;
+            const char *text = text_at(kept.slots[from].place);
+            *find(&larger, text, strlen(text) + 1, &tag) = kept.slots[from];
         }
     }
-    free(kept.texts);
+    if (kept.slots)
+        munmap(kept.slots, kept.room * sizeof(struct slot));
     kept = larger;
     return true;
 }
 
 const char *strings_keep(const char *text, size_t size)
 {
-    if (kept_count >= kept.slots / 4 * 3 && !grow())
+    if (kept.count >= kept.room / 4 * 3 && !grow())
         return NULL;
     uint8_t tag;
-    size_t at = find(&kept, text, size, &tag);
-    if (!kept.tags[at] && (kept.texts[at] = strings_copy(&forever, text, size))) {
-        kept.tags[at] = tag;
-        kept_count++;
-    }
-    return kept.texts[at];
+    struct slot *slot = find(&kept, text, size, &tag);
+    if (slot->tag)
+        return text_at(slot->place);
+    const char *copy = strings_copy(&forever, text, size);
+    /* Past 4 GiB of text, new ones are kept without being remembered. */
+    if (!copy || block_count == BLOCK_LIMIT)
+        return copy;
+    if (copy == forever.last->text)
+        blocks[block_count++] = copy;
+    *slot = (struct slot){(block_count - 1) * BLOCK_SIZE + (uint32_t)(copy - forever.last->text), tag};
+    kept.count++;
+    return copy;
 }

@@ -29,7 +29,9 @@ def tool(build, tmp_path_factory):
 
 
 @pytest.mark.parametrize("case", re.findall(r"CASE\((?!name)(\w+)\)", SOURCE.read_text()))
-def test_a_tool(tool, tmp_path, case):
+def test_a_tool(tool, sanitized, tmp_path, case):
+    if sanitized and case == "million_messages":
+        pytest.skip("sanitizers hold freed memory")
     process = subprocess.run(
         [tool, case], cwd=tmp_path, capture_output=True, text=True, timeout=30, check=False
     )

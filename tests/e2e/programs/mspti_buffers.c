@@ -197,6 +197,28 @@ static void passing_strings(void)
     mark(50000);
 }
 
+static long resident_mb(void)
+{
+    char line[128] = "";
+    char *after_size;
+    FILE *file = fopen("/proc/self/statm", "r");
+    OK(!file || !fgets(line, sizeof line, file) || fclose(file));
+    (void)strtol(line, &after_size, 10);
+    return strtol(after_size, NULL, 10) * getpagesize() / 1000000;
+}
+
+/* The second burst needs the room that the first gave back. */
+static void million_messages(void)
+{
+    buffer_size = 1 << 20;
+    long before = resident_mb();
+    mark(500000);
+    expect_all();
+    mark(500000);
+    expect_all();
+    IS(resident_mb() - before < 60, true);
+}
+
 static _Atomic long second_received;
 
 static void second_complete(uint8_t *buffer, size_t size, size_t used)
@@ -432,6 +454,7 @@ int main(int argc, char **argv)
                  CASE(past_the_limit),
                  CASE(lasting_strings),
                  CASE(passing_strings),
+                 CASE(million_messages),
                  CASE(two_tools),
                  CASE(new_callbacks),
                  CASE(too_many_subscribers),
