@@ -14,3 +14,5 @@ target_link_libraries(marks PRIVATE sim_ascendcl sim_nnopbase sim_opapi sim_mspr
 
 add_executable(serve serve.c)
 target_link_libraries(serve PRIVATE sim_ascendcl sim_nnopbase sim_opapi)
+
+add_subdirectory(mspti)
