@@ -55,10 +55,6 @@ def _load() -> ctypes.CDLL:
     )
 
 
-def _collector_of(loaded: ctypes.CDLL | None) -> int | None:
-    return ctypes.cast(getattr(loaded, "MsprofReportApi", 0), ctypes.c_void_p).value
-
-
 # Global, so that libraries loaded later bind to its wrappers, and their copies of mstx find it.
 _preloaded = _loaded(NAME, os.RTLD_GLOBAL)
 _follows_hccl = not _preloaded and _loaded("libhccl.so") is not None
@@ -74,6 +70,7 @@ def loaded_too_early(kind: MsptiActivityKind) -> str | None:
     """The library, if any, that came before ours and so keeps records of this kind from it."""
     if kind is MsptiActivityKind.MSPTI_ACTIVITY_KIND_MARKER:
         return None
-    if _collector_of(_loaded("libprofapi.so")) not in (None, _collector_of(library)):
+    profapi = _loaded("libprofapi.so")
+    if profapi and not hasattr(profapi, "cairn_mspti_api"):  # Ours leads to the collector, which has this.
         return "CANN's libprofapi.so"
     return "libhccl.so" if _follows_hccl and kind is MsptiActivityKind.MSPTI_ACTIVITY_KIND_HCCL else None
