@@ -112,7 +112,7 @@ def test_marks_ranges_and_domains(python):
         stream = Device(1).stream
         mstx.mark("数据")
         span = mstx.range_start(message="step", stream=stream.value)
-        ender = threading.Thread(target=mstx.range_end, kwargs={"rangeId": span})
+        ender = threading.Thread(target=lambda: (call("aclrtSetDevice", 1), mstx.range_end(rangeId=span)))
         ender.start(), ender.join()
         assert monitor.disable_domain("default") == OK
         mstx.mark("unseen")
