@@ -8,31 +8,31 @@
 
 #include <math.h>
 
-static char group[METRICS_NAME_SIZE];
+static char chosen[METRICS_NAME_SIZE];
 
 const char *metrics_group(void)
 {
-    return group;
+    return chosen;
 }
 
 /* Without a device to ask, the group is checked when one opens. */
-msptiResult cairnMsptiEnableKernelMetrics(const char *name)
+msptiResult cairnMsptiEnableKernelMetrics(const char *group)
 {
     struct settings settings;
     struct refusal refusal;
-    uint64_t devices = name ? driver_devices() : 0;
+    uint64_t devices = group ? driver_devices() : 0;
     settings_init(&settings, true);
-    if (name && !(settings_set(&settings, AIC_METRICS, name, &refusal) &&
-                  settings_fit(&settings, devices ? driver_chip((uint32_t)__builtin_ctzll(devices)) : NULL,
-                               &refusal))) {
+    if (group && !(settings_set(&settings, AIC_METRICS, group, &refusal) &&
+                   settings_fit(&settings, devices ? driver_chip((uint32_t)__builtin_ctzll(devices)) : NULL,
+                                &refusal))) {
         fprintf(stderr, "mspti: kernel metrics take the groups of msprof, and %s\n", refusal.text);
         return MSPTI_ERROR_INVALID_PARAMETER;
     }
     msptiResult result = activity_switch(CAIRN_MSPTI_KIND_KERNEL_METRIC, false);
-    if (!name)
+    if (!group)
         return result;
     collection_lock();
-    memcpy(group, settings.metrics, sizeof group);
+    memcpy(chosen, settings.metrics, sizeof chosen);
     collection_unlock();
     return activity_switch(CAIRN_MSPTI_KIND_KERNEL_METRIC, true);
 }

@@ -16,10 +16,10 @@ extern const struct listener correlation_listener, hccl_listener, memory_listene
 
 static const struct listener *const listeners[] = {
     &correlation_listener,   &hccl_listener,    &memory_listener, &markers_listener,
-    &communication_listener, &kernels_listener, &apis_listener};
+    &communication_listener, &kernels_listener, &apis_listener,   NULL};
 
 #define TELL(event, ...) \
-    for (size_t i = 0; i < sizeof listeners / sizeof *listeners; i++) \
+    for (size_t i = 0; listeners[i]; i++) \
         if (listeners[i]->event) \
     listeners[i]->event(__VA_ARGS__)
 
