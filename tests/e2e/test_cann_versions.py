@@ -137,8 +137,11 @@ def test_a_request_to_end_reaches_the_vendor_as_the_signal_that_it_handles(build
     script = f"""#!{sys.executable}
 import os, signal
 signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-os.kill(os.getppid(), signal.SIGTERM)
-print(signal.sigwait([signal.SIGINT]).name)
+ours = os.getppid()
+if os.fork() == 0:  # A signal from its own child is not passed back.
+    os.kill(ours, signal.SIGTERM)
+    os._exit(0)
+print(signal.Signals(signal.sigtimedwait([signal.SIGINT], 60).si_signo).name)
 """
     write(cann.msprof, script, 0o755)
     process = run(cann)
