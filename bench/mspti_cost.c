@@ -201,7 +201,7 @@ static int weigh_strings(bool is_transient, uint64_t count)
 int main(int argc, char **argv)
 {
     if (argc != 3)
-        return fputs("run bench/mspti, which starts this program\n", stderr) | 2;
+        return fputs("run bench/mspti_calls, which starts this program\n", stderr) | 2;
     msptiSubscriberHandle subscriber;
     if (msptiSubscribe(&subscriber, on_call, NULL) || msptiActivityRegisterCallbacks(request, complete) ||
         aclInit(NULL) || aclrtSetDevice(0) || MsprofRegTypeInfo(LEVEL_ACL, API_TYPE, "aclrtBenchmark"))
