@@ -6,7 +6,7 @@
 
 enum {
     ID_COUNT = 1 << 16,
-    FASTEST_ID_NS = 500, /* No runtime gives out a stream's ids faster. */
+    FASTEST_ID_NS = 100, /* Half of what the simulator takes for an id. A real runtime takes far longer. */
     SHORTEST_LAP_NS = ID_COUNT * FASTEST_ID_NS,
 };
 

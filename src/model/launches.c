@@ -185,6 +185,8 @@ static struct device *device_of(const struct profile *profile, int id)
     return NULL;
 }
 
+/* Threads' records are written in turns, so the latest of a slice may be later than those of the next ones.
+ * What is missing starts no later than the records on either side of it. */
 static void note_segment(struct profile *profile, uint32_t gaps, int64_t latest)
 {
     while (profile->segment_ends.count < gaps)
@@ -201,9 +203,10 @@ void read_launches(struct host_loading *host)
         vec_reserve(&device->launches, most_records(host->side, &track_kind) / profile->devices.count);
     struct reader reader = reader_open(host->side, &track_kind, host->findings);
     for (const struct task_track_record *track; (track = reader_next(&reader));) {
-        note_segment(profile, reader.gaps, latest);
+        int64_t time = epoch_ns(&host->side->clock, track->info.time);
+        note_segment(profile, reader.gaps, time == BAD_TIME ? latest : MIN(latest, time));
         struct device *device = device_of(profile, track->device);
-        struct launch launch = {.time = epoch_ns(&host->side->clock, track->info.time),
+        struct launch launch = {.time = time,
                                 .wraps = track->flip,
                                 .call = NONE,
                                 .id = track->task,
@@ -211,7 +214,7 @@ void read_launches(struct host_loading *host)
                                 .segment = reader.gaps};
         if (device && has_serials(device->chip))
             launch.id |= (uint32_t)track->flip << 16;
-        latest = MAX(latest, launch.time);
+        latest = time == BAD_TIME ? latest : time;
         if (track->type == RUNTIME_TASK_MAINTENANCE || is_dpu(track->device))
             continue;
         if (launch.time == BAD_TIME)

@@ -147,7 +147,7 @@ def test_a_graph_keeps_its_names_when_its_loading_is_long_past(on_small_disk, ch
 
 
 def test_the_default_limit_is_90_percent_of_the_free_space(on_small_disk, tmp_path):
-    capture, _ = on_small_disk(250, '"$EXAMPLES"/burst --tasks=800000', "--type=db")
+    capture, _ = on_small_disk(250, '"$EXAMPLES"/burst --tasks=800000 --rate=400000', "--type=db")
     assert aged(capture)["disk_was_full"] is False
     assert 25 * MB <= int((tmp_path / "free").read_text()) < 45 * MB
 

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from array import array
 
 import pytest
 
@@ -159,8 +160,17 @@ def test_a_report_is_cut_at_a_million_rows(build, tmp_path, sanitized):
     if sanitized:
         pytest.skip("too slow under the sanitizers")
     (tmp_path / "lanes.json").write_text('{"json_process": {"freq": true}}')
-    flags = ["--simulate", "--no-db", f"--reports={tmp_path}/lanes.json", f"--output={tmp_path}"]
-    result = msprof(build, *flags, build / "examples/burst", "--tasks", "1000005")
+    capture = Capture(level=0, metrics=None)
+    operator(capture, CUBE, US)
+    [piece] = capture.write(tmp_path / "PROF_1").slices_of("stars_soc")
+    pair = piece.path.read_bytes()
+    words = array("Q", pair * 1_000_005)  # The kernel runs again and again, as in a graph.
+    for at in (1, 9):
+        words[at::16] = array("Q", range(words[at], words[at] + 100 * 1_000_005, 100))
+    piece.path.write_bytes(words)
+    result = msprof(
+        build, "--export=on", "--no-db", f"--reports={tmp_path}/lanes.json", f"--output={tmp_path}"
+    )
     assert (result.returncode, result.stderr) == (0, "")
     first, second = sorted(tmp_path.glob("PROF_*/mindstudio_profiler_output/op_summary_*"))
     assert re.fullmatch(r"op_summary_slice_0_\d{14}\.csv", first.name)

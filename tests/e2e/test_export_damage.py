@@ -300,3 +300,24 @@ def test_strict_turns_a_loss_into_status_1_and_still_exports(export, prof):
     before = snapshot(prof)
     assert_survivors(capture, export(prof, "--strict", dest=prof.parent / "cut", status=1), tasks_of(lost))
     assert snapshot(prof) == before
+
+
+@pytest.mark.parametrize(("ns_per_id", "out_of_turn"), [(200, False), (2 * US, True)])
+def test_a_run_never_takes_the_launch_of_the_lap_before_a_gap(export, prof, ns_per_id, out_of_turn):
+    """Also where ids go as fast as on the simulator, or another thread's later record reached the file early."""
+    capture = Capture()
+    capture.ns_per_id = ns_per_id
+    wrapping(capture, wraps=3)
+    if out_of_turn:
+        capture.call("aclrtSynchronizeDevice", 10**9, thread=7)
+        capture.enqueue(MEMCPY, stream=9, thread=7)
+        log = capture.logs[None, TASK_TRACK]
+        log.insert(0, log.pop()._replace(time=0))
+    files = capture.write(prof, slice_bytes=128)
+    tracks, runs = files.slices_of("task_track"), files.slices_of("stars_soc")
+    gone = [
+        *tracks[len(tracks) // 2 : len(tracks) * 7 // 8],
+        *runs[: len(runs) * 5 // 8],
+        *files.slices_of("ts_track"),
+    ]
+    assert_survivors(capture, export(prof), tasks_of([record for piece in gone for record in piece.remove()]))

@@ -135,6 +135,8 @@ class Capture:
 
     numbered = staticmethod(records.with_rolling_count)
 
+    ns_per_id = 2 * US  # As on a real host, where wraps lie 130 ms apart or more.
+
     def __init__(self, chip=A2, *, level=1, metrics="default", devices=(0,), flip_delay=0):
         self.chip, self.level, self.devices, self.flip_delay = chip, level, devices, flip_delay
         self.metrics = chip.default_group if metrics == "default" else metrics
@@ -228,7 +230,7 @@ class Capture:
         if state.flip_due is None:
             count = min(count, LAST_TASK_ID + 1 - state.next_id)
             state.next_id += count
-            self._now[thread] += count * 2 * US  # No host launches faster, so wraps lie 130 ms apart.
+            self._now[thread] += count * self.ns_per_id
 
     def skip_to_id(self, task_id, *, device=0, stream=2):
         self.skip_ids(task_id - self._streams[device, stream].next_id, device=device, stream=stream)
