@@ -304,7 +304,7 @@ def test_strict_turns_a_loss_into_status_1_and_still_exports(export, prof):
 
 @pytest.mark.parametrize(("ns_per_id", "out_of_turn"), [(200, False), (2 * US, True)])
 def test_a_run_never_takes_the_launch_of_the_lap_before_a_gap(export, prof, ns_per_id, out_of_turn):
-    """Also where ids go as fast as on the simulator, or another thread's later record reached the file early."""
+    """Also where ids go as fast as on the simulator, or a later record reached the file early."""
     capture = Capture()
     capture.ns_per_id = ns_per_id
     wrapping(capture, wraps=3)
