@@ -11,7 +11,6 @@ from ctypes import (
     POINTER,
     PYFUNCTYPE,
     byref,
-    c_bool,
     c_char,
     c_int,
     c_size_t,
@@ -31,7 +30,6 @@ _malloc = PYFUNCTYPE(c_void_p, c_size_t)(("malloc", _libc))
 _free = PYFUNCTYPE(None, c_void_p)(("free", _libc))
 # This one keeps the GIL: giving it up would cost a switch interval a record while another thread computes.
 _next_record = PYFUNCTYPE(c_int, c_void_p, c_size_t, c_void_p)(("msptiActivityGetNextRecord", library))
-_is_enabled = CFUNCTYPE(c_bool, c_int)(("msptiActivityIsEnabled", library))
 
 
 class Listener:
@@ -71,7 +69,7 @@ class Subscriber:
         # Never held across a flush, which waits for callbacks that may start and stop monitors.
         self._lock = threading.RLock()
         self._handle = c_void_p()
-        self._own_kinds: set[int] = set()  # Not those that another tool in the process had enabled.
+        self._own_kinds: set[int] = set()  # Each is enabled once and disabled once: the library counts.
         self._is_closed = False
         self._interrupts: dict[int, KeyboardInterrupt] = {}
 
@@ -114,14 +112,14 @@ class Subscriber:
         return result
 
     def _enable(self, kind: int) -> int:
-        if not _is_enabled(kind):
-            self._own_kinds.add(kind)
         status: int = (
             (0 if self._handle else library.msptiSubscribe(byref(self._handle), None, None))
             or library.msptiActivityRegisterCallbacks(self._request, self._complete)
             or library.cairnMsptiSetStringLifetime(_STRINGS_UNTIL_COMPLETED)
-            or library.msptiActivityEnable(kind)
+            or (0 if kind in self._own_kinds else library.msptiActivityEnable(kind))
         )
+        if not status:
+            self._own_kinds.add(kind)
         return status
 
     def _keep_only(self, listeners: tuple[Listener, ...]) -> None:

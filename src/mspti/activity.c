@@ -14,6 +14,10 @@ _Atomic uint32_t cairn_mspti_kinds;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic uint32_t enabled;
 
+/* The calls do not say which tool makes them. So a kind counts its enables, one for each subscriber at most,
+ * and stays on until as many disables have come: one tool's end must not cost another its records. */
+static int subscribers, holders[32];
+
 static void publish(uint32_t kinds)
 {
     cairn_mspti_kinds = kinds;
@@ -41,17 +45,21 @@ msptiResult activity_switch(msptiActivityKind kind, bool on)
 {
     uint32_t bit = activity_bit(kind);
     pthread_mutex_lock(&lock);
-    bool is_done = collect(on ? enabled | bit : activity_kinds() & ~bit);
-    enabled = on && is_done ? enabled | bit : enabled & ~bit;
+    int *held = &holders[__builtin_ctz(bit)], most = subscribers > 1 ? subscribers : 1;
+    *held += on ? *held < most : -(*held > 0);
+    bool is_done = on ? collect(enabled | bit) : *held || collect(activity_kinds() & ~bit);
+    *held = is_done ? *held : 0;
+    enabled = *held ? enabled | bit : enabled & ~bit;
     pthread_mutex_unlock(&lock);
     return is_done ? MSPTI_SUCCESS : MSPTI_ERROR_INNER;
 }
 
 void activity_count_subscriber(int change)
 {
-    static int subscribers;
     pthread_mutex_lock(&lock);
     subscribers += change;
+    for (size_t kind = 0; kind < sizeof holders / sizeof *holders; kind++)
+        holders[kind] -= holders[kind] > 1 && holders[kind] > subscribers;
     collect(subscribers ? enabled : 0);
     pthread_mutex_unlock(&lock);
 }

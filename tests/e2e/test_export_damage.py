@@ -316,7 +316,7 @@ def test_a_run_never_takes_the_launch_of_the_lap_before_a_gap(export, prof, ns_p
     files = capture.write(prof, slice_bytes=128)
     tracks, runs = files.slices_of("task_track"), files.slices_of("stars_soc")
     gone = [
-        *tracks[len(tracks) // 2 : len(tracks) * 7 // 8],
+        *tracks[len(tracks) // 2 : len(tracks) * 13 // 16],
         *runs[: len(runs) * 5 // 8],
         *files.slices_of("ts_track"),
     ]

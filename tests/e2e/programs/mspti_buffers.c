@@ -241,6 +241,21 @@ static void two_tools(void)
     IS(second_received, 500);
 }
 
+static void other_tool_disables(void)
+{
+    msptiSubscriberHandle second;
+    OK(msptiSubscribe(&second, NULL, NULL));
+    OK(msptiActivityEnable(MSPTI_ACTIVITY_KIND_MARKER));
+    mark(500);
+    OK(msptiActivityDisable(MSPTI_ACTIVITY_KIND_MARKER));
+    OK(msptiUnsubscribe(second));
+    mark(500);
+    expect_all();
+    OK(msptiActivityEnable(MSPTI_ACTIVITY_KIND_MARKER)); /* A lone tool's second enable does not count. */
+    OK(msptiActivityDisable(MSPTI_ACTIVITY_KIND_MARKER));
+    IS(msptiActivityIsEnabled(MSPTI_ACTIVITY_KIND_MARKER), false);
+}
+
 static void new_callbacks(void)
 {
     mark(5);
@@ -456,6 +471,7 @@ int main(int argc, char **argv)
                  CASE(passing_strings),
                  CASE(million_messages),
                  CASE(two_tools),
+                 CASE(other_tool_disables),
                  CASE(new_callbacks),
                  CASE(too_many_subscribers),
                  CASE(api_in_callback),
