@@ -56,8 +56,9 @@ static void complete(uint8_t *buffer, size_t size, size_t used)
     most_records = records > most_records ? records : most_records;
     received += records;
     completions++;
-    if (on_complete)
-        on_complete();
+    void (*action)(void) = on_complete;
+    if (action)
+        action();
 }
 
 static void mark(long count)
