@@ -15,12 +15,25 @@ cairn_folder(model cairn_capture)
 cairn_folder(views cairn_model)
 cairn_folder(sinks cairn_views PkgConfig::SQLITE)
 
+cairn_folder(fault cairn_capture)
+
 cairn_folder(collect cairn_format Threads::Threads ${CMAKE_DL_LIBS})
 cairn_folder(launch cairn_base cairn_collect PkgConfig::JANSSON)
 
-file(GLOB msprof_sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(msprof ${msprof_sources})
-target_link_libraries(msprof PRIVATE cairn_launch cairn_sinks)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_library(cairn_cli STATIC ${cli_sources})
+target_link_libraries(cairn_cli PUBLIC cairn_base)
+
+# One program for each folder of cli.
+function(cairn_program name)
+  file(GLOB sources CONFIGURE_DEPENDS cli/${name}/*.c)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE cairn_cli ${ARGN})
+endfunction()
+
+cairn_program(msprof cairn_launch cairn_sinks)
+
+cairn_program(cairn cairn_fault cairn_launch cairn_sinks)
 
 add_subdirectory(collect)
 add_subdirectory(mspti)

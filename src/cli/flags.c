@@ -13,7 +13,8 @@ void flags_print(FILE *out, const struct flag_group *group)
     enum { HELP_COLUMN = 30 };
     fprintf(out, "\n%s:\n", group->heading);
     for (const struct flag *flag = group->flags; flag < group->flags + group->count; flag++) {
-        int column = fprintf(out, "  --%s", flag->name);
+        int column = flag->alias ? fprintf(out, "  -%s, --%s", flag->alias, flag->name)
+                                 : fprintf(out, "  --%s", flag->name);
         if (flag->value)
             column += fprintf(out, flag->implied ? "[=%s]" : "=%s", flag->value);
         if (column >= HELP_COLUMN - 1) {
@@ -80,12 +81,26 @@ static const char *take_value(const struct flag *flag, char **argv)
 
 enum { FIRST_CODE = 256 }; /* Above every short option. */
 
-static bool read_known(const slots *all, const struct option *known, int help, int argc, char **argv)
+typedef VEC(char *) words;
+
+/* With `others`, it reads on past words that are no options, and puts them there. */
+static bool read_known(const slots *all, const struct option *known, int argc, char **argv, words *others)
 {
+    int help = 0;
+    __typeof__(getopt_long) *next = getopt_long;
+    vec_each (slot, all) {
+        help = strcmp(slot->flag->name, "help") == 0 ? (int)(slot - all->items) : help;
+        next = slot->flag->alias ? getopt_long_only : next;
+    }
     optind = 0;
-    for (int code, word = 1; (code = getopt_long(argc, argv, "+:h", known, NULL)) != -1; word = optind) {
+    for (int code, word = 1; (code = next(argc, argv, others ? "-:h" : "+:h", known, NULL)) != -1;
+         word = optind) {
+        if (others && code == 1) {
+            vec_push(others, optarg);
+            continue;
+        }
         if (code == '?' && optopt >= FIRST_CODE)
-            return refuse("--%s takes no value", known[optopt - FIRST_CODE].name);
+            return refuse("--%s takes no value", all->items[optopt - FIRST_CODE].flag->name);
         if (code == '?')
             return refuse_unknown(all, argv[word]);
         const struct slot *slot =
@@ -104,24 +119,43 @@ static bool read_known(const slots *all, const struct option *known, int help, i
     return true;
 }
 
-char **flags_read(const struct flag_group *groups, size_t count, int argc, char **argv)
+static char **read_groups(const struct flag_group *groups, size_t count, int argc, char **argv, words *others)
 {
     slots all = {0};
     VEC(struct option) known = {0};
-    int help = 0;
     for (const struct flag_group *group = groups; group < groups + count; group++)
         for (size_t i = 0; i < group->count; i++) {
             const struct flag *flag = &group->flags[i];
             int takes = !flag->value ? no_argument : flag->implied ? optional_argument : required_argument;
-            help = strcmp(flag->name, "help") == 0 ? (int)all.count : help;
+            if (flag->alias)
+                vec_push(&known, {flag->alias, takes, NULL, FIRST_CODE + (int)all.count});
             vec_push(&known, {flag->name, takes, NULL, FIRST_CODE + (int)all.count});
             vec_push(&all, {flag, &group->given[i]});
         }
     vec_push(&known, {0});
-    bool is_read = all.count && read_known(&all, known.items, help, argc, argv);
+    bool is_read = all.count && read_known(&all, known.items, argc, argv, others);
     vec_free(&all);
     vec_free(&known);
     return is_read ? argv + optind : NULL;
+}
+
+char **flags_read(const struct flag_group *groups, size_t count, int argc, char **argv)
+{
+    return read_groups(groups, count, argc, argv, NULL);
+}
+
+char **flags_read_anywhere(const struct flag_group *groups, size_t count, int argc, char **argv)
+{
+    words others = {0};
+    char **rest = read_groups(groups, count, argc, argv, &others);
+    if (!rest) {
+        vec_free(&others);
+        return NULL;
+    }
+    vec_append(&others, rest, (size_t)(argv + argc - rest) + 1);
+    memcpy(argv + 1, others.items, others.count * sizeof *argv);
+    vec_free(&others);
+    return argv + 1;
 }
 
 bool flag_is(const char *given, const char *value)

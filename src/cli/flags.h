@@ -15,7 +15,8 @@ struct flag {
     bool is_choice;      /* `value` lists all that is valid, parted by '|'. */
     const char *implied; /* Makes the value optional. */
     const char *help;
-    bool is_list; /* Given twice it is refused: who does so means both, and the last would win. */
+    bool is_list;      /* Given twice it is refused: who does so means both, and the last would win. */
+    const char *alias; /* Its spelling after one dash, as the vendor's -p or -out. */
 };
 
 struct flag_group {
@@ -28,6 +29,10 @@ struct flag_group {
 /* Fills `given` up to the first word that is no option, and returns the words from there on. Null after a
  * refusal. A choice is put in lower case. */
 char **flags_read(const struct flag_group *groups, size_t count, int argc, char **argv);
+
+/* The same with options anywhere before "--". The other words are moved to argv[1] and on, and end in a null.
+ */
+char **flags_read_anywhere(const struct flag_group *groups, size_t count, int argc, char **argv);
 
 void flags_print(FILE *out, const struct flag_group *group);
 

@@ -1,6 +1,7 @@
 /* The account of an export: export_report.json for programs, and a summary for people. */
 #pragma once
 
+#include "base/print.h"
 #include "sinks/outputs.h"
 
 #include <stdio.h>
@@ -17,6 +18,3 @@ void print_check(const struct profile *profile, const struct findings *findings,
 /* For other commands' summaries. Without `all`, a long list is cut. */
 void print_heading(const char *action, const struct capture *capture);
 void print_losses(const struct capture *capture, const struct findings *findings, bool all);
-
-/* Adds a newline, and masks control characters: text from a capture must not drive the terminal. */
-void print_line(FILE *stream, const char *format, ...) PRINTF_LIKE(2);

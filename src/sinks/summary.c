@@ -8,23 +8,6 @@
 
 enum { TOP_OPERATORS = 10, LONGEST_NAME = 100, MOST_LINES = 20 };
 
-void print_line(FILE *stream, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *line = formatted_list(format, arguments);
-    va_end(arguments);
-    for (unsigned char *at = (unsigned char *)line; *at; at++) {
-        bool is_c1 = at[0] == 0xC2 && at[1] >= 0x80 && at[1] < 0xA0;
-        if (is_c1)
-            at[1] = '?';
-        if (is_c1 || *at < ' ' || *at == 0x7F)
-            *at = '?';
-    }
-    fprintf(stream, "%s\n", line);
-    free(line);
-}
-
 static bool by_type_or_name(const struct profile *profile, const struct work *work, name key[3])
 {
     (void)profile;

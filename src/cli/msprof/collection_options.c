@@ -1,4 +1,4 @@
-#include "cli/collection_options.h"
+#include "cli/msprof/collection_options.h"
 
 void collection_flags(struct flag_group groups[COLLECTION_GROUPS], const char *given[SWITCH_COUNT])
 {

@@ -1,5 +1,5 @@
 /* msprof --query=on. It reads the step points, and not the tasks. */
-#include "cli/reading.h"
+#include "cli/msprof/reading.h"
 #include "model/dialect.h"
 #include "model/steps.h"
 #include "model/ts_track.h"

@@ -1,5 +1,5 @@
-#include "cli/options.h"
-#include "cli/run.h"
+#include "cli/msprof/options.h"
+#include "cli/msprof/run.h"
 #include "launch/cann.h"
 #include "launch/program.h"
 

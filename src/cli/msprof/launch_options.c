@@ -1,4 +1,4 @@
-#include "cli/launch_options.h"
+#include "cli/msprof/launch_options.h"
 
 #include "base/text.h"
 #include "collect/output.h"

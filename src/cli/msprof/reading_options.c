@@ -1,4 +1,4 @@
-#include "cli/reading.h"
+#include "cli/msprof/reading.h"
 
 #include <assert.h>
 

@@ -1,10 +1,10 @@
 /* msprof's command line. */
 #pragma once
 
-#include "cli/collection_options.h"
-#include "cli/dynamic.h"
-#include "cli/launch_options.h"
-#include "cli/reading.h"
+#include "cli/msprof/collection_options.h"
+#include "cli/msprof/dynamic.h"
+#include "cli/msprof/launch_options.h"
+#include "cli/msprof/reading.h"
 
 enum command { COLLECT, READ_CAPTURES, SHOW_HELP, SHOW_VERSION };
 

@@ -1,4 +1,4 @@
-#include "cli/run.h"
+#include "cli/msprof/run.h"
 
 #include "collect/storage.h"
 #include "launch/launch.h"

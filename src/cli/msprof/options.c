@@ -1,4 +1,4 @@
-#include "cli/options.h"
+#include "cli/msprof/options.h"
 
 #include "launch/cann.h"
 #include "launch/words.h"

@@ -1,4 +1,4 @@
-#include "cli/dynamic.h"
+#include "cli/msprof/dynamic.h"
 
 #include "cli/flags.h"
 #include "launch/console.h"

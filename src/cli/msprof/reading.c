@@ -1,5 +1,5 @@
 /* Finds the captures that a command is for, and runs it on each. */
-#include "cli/reading.h"
+#include "cli/msprof/reading.h"
 
 #include "capture/archive.h"
 #include "launch/remains.h"

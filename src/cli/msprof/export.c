@@ -1,5 +1,5 @@
 /* msprof --export=on and --parse=on */
-#include "cli/reading.h"
+#include "cli/msprof/reading.h"
 #include "sinks/receipt.h"
 
 enum job_result job_export(struct job *job)

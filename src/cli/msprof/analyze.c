@@ -1,6 +1,6 @@
 /* msprof --analyze=on */
 #include "base/progress.h"
-#include "cli/reading.h"
+#include "cli/msprof/reading.h"
 #include "sinks/analysis.h"
 #include "sinks/receipt.h"
 

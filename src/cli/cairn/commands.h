@@ -1,0 +1,9 @@
+/* The commands of `cairn`. Each has a file, takes its own name as argv[0], and returns the exit status. */
+#pragma once
+
+/* X(name, what it does) */
+#define COMMANDS(X) X(explain, "Say what failed first in logs or console text, and what to try")
+
+#define DECLARE(name, summary) int command_##name(int argc, char **argv);
+COMMANDS(DECLARE)
+#undef DECLARE

@@ -1,0 +1,6 @@
+#include "cli/cairn/commands.h"
+
+int command_explain(int argc, char **argv)
+{
+    return argc && argv;
+}
