@@ -10,7 +10,7 @@ cairn_folder(base Threads::Threads m)
 cairn_folder(format m)
 
 cairn_folder(capture cairn_base cairn_format PkgConfig::JANSSON ${CMAKE_DL_LIBS})
-target_include_directories(cairn_capture PRIVATE ${ARCHIVE_INCLUDE_DIRS})
+target_include_directories(cairn_capture PUBLIC ${ARCHIVE_INCLUDE_DIRS})
 cairn_folder(model cairn_capture)
 cairn_folder(views cairn_model)
 cairn_folder(sinks cairn_views PkgConfig::SQLITE)

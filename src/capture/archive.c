@@ -4,42 +4,17 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "capture/internal.h"
+#include "capture/libarchive.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <dirent.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <locale.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* Records pack about twentyfold. */
 enum { MOST_ENTRIES = 4 << 20, MOST_GROWTH = 1000, FREE_BYTES = 64 << 20, BUFFER = 256 << 10 };
-
-/* libarchive brings a dozen libraries with it, whose loading would take longer than a small export. */
-#define LIBRARY "libarchive.so.13"
-/* clang-format off */
-#define CALLS(X) \
-    X(read_new) X(read_support_filter_gzip) X(read_support_filter_zstd) X(read_support_filter_xz) \
-    X(read_support_filter_bzip2) X(read_support_format_tar) X(read_support_format_zip) X(read_open_filename) \
-    X(read_next_header) X(read_data) X(read_free) X(filter_bytes) X(error_string) \
-    X(entry_pathname) X(entry_hardlink) X(entry_filetype) X(entry_size)
-/* clang-format on */
-
-#define DECLARE_CALL(name) __typeof__(archive_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
-static struct {
-    CALLS(DECLARE_CALL)
-} lib;
-
-static bool load_library(void)
-{
-    void *library = dlopen(LIBRARY, RTLD_NOW);
-#define FIND_CALL(name) &&(lib.name = dlsym(library, "archive_" #name))
-    return library CALLS(FIND_CALL);
-}
 
 bool may_be_archive(const char *path)
 {
@@ -109,7 +84,7 @@ PRINTF_LIKE(3) static bool stop(struct unpacking *u, bool refuses, const char *f
 
 static bool stop_at_damage(struct unpacking *u)
 {
-    const char *cause = lib.error_string(u->archive);
+    const char *cause = libarchive.error_string(u->archive);
     return stop(u, false, "is damaged, and what follows the damage is lost: %s",
                 cause ? cause : "it ends early");
 }
@@ -121,7 +96,7 @@ static bool stop_at_bomb(struct unpacking *u)
 
 static bool copy_data(struct unpacking *u, int fd)
 {
-    for (ssize_t size; (size = lib.read_data(u->archive, u->buffer, BUFFER));) {
+    for (ssize_t size; (size = libarchive.read_data(u->archive, u->buffer, BUFFER));) {
         if (size < 0)
             return stop_at_damage(u);
         if ((uint64_t)size > u->allowed)
@@ -131,7 +106,7 @@ static bool copy_data(struct unpacking *u, int fd)
         if (error)
             return stop(u, true, "cannot be unpacked in %s: %s. Choose another place with --dest=DIR",
                         u->result->staging.root, strerror(-error));
-        uint64_t read = lib.filter_bytes(u->archive, -1);
+        uint64_t read = libarchive.filter_bytes(u->archive, -1);
         progress_add(read - MIN(u->read, read));
         u->read = read;
     }
@@ -141,11 +116,11 @@ static bool copy_data(struct unpacking *u, int fd)
 /* No link is ever made to a place that an entry names freely, so no later entry can lead outside. */
 static bool unpack_entry(struct unpacking *u, struct archive_entry *entry)
 {
-    if ((uint64_t)lib.entry_size(entry) > u->allowed)
+    if ((uint64_t)libarchive.entry_size(entry) > u->allowed)
         return stop_at_bomb(u);
-    const char *name = lib.entry_pathname(entry), *twin = lib.entry_hardlink(entry);
+    const char *name = libarchive.entry_pathname(entry), *twin = libarchive.entry_hardlink(entry);
     bool escapes = false, goes_on = true;
-    char *path = name && (twin || lib.entry_filetype(entry) == AE_IFREG)
+    char *path = name && (twin || libarchive.entry_filetype(entry) == AE_IFREG)
                      ? place_of(u->directory, name, &escapes)
                      : NULL;
     char *twin_path = path && twin ? place_of(u->directory, twin, &escapes) : NULL;
@@ -174,21 +149,15 @@ static bool unpack_entry(struct unpacking *u, struct archive_entry *entry)
 
 static void unpack_all(struct unpacking *u, const char *path)
 {
-    lib.read_support_filter_gzip(u->archive);
-    lib.read_support_filter_zstd(u->archive);
-    lib.read_support_filter_xz(u->archive);
-    lib.read_support_filter_bzip2(u->archive);
-    lib.read_support_format_tar(u->archive);
-    lib.read_support_format_zip(u->archive);
-    if (lib.read_open_filename(u->archive, path, BUFFER) != ARCHIVE_OK) {
+    if (libarchive.read_open_filename(u->archive, path, BUFFER) != ARCHIVE_OK) {
         stop(u, true, "is neither a directory nor a readable tar or zip archive: %s",
-             lib.error_string(u->archive));
+             libarchive.error_string(u->archive));
         return;
     }
     struct archive_entry *entry = NULL;
     bool goes_on = true;
-    for (int status, count = 0; goes_on && (status = lib.read_next_header(u->archive, &entry)) != ARCHIVE_EOF;
-         count++) {
+    for (int status, count = 0;
+         goes_on && (status = libarchive.read_next_header(u->archive, &entry)) != ARCHIVE_EOF; count++) {
         if (count == MOST_ENTRIES)
             goes_on = stop(u, true, "has more than %d entries", MOST_ENTRIES);
         else
@@ -220,9 +189,10 @@ bool archive_unpack(struct unpacked *unpacked, const char *path, const char *pla
 {
     *unpacked = (struct unpacked){.staging.lock = -1};
     struct unpacking u = {.result = unpacked};
-    if (!load_library())
+    if (!libarchive_load())
         return stop(&u, true,
-                    "cannot be unpacked without " LIBRARY ": install libarchive, or unpack it yourself");
+                    "cannot be unpacked without " LIBARCHIVE_FILE
+                    ": install libarchive, or unpack it yourself");
     const char *temporary = getenv("TMPDIR");
     place = place ? place : temporary ? temporary : "/tmp";
     unpacked->made = access(place, F_OK) != 0 ? formatted("%s", place) : NULL;
@@ -234,18 +204,15 @@ bool archive_unpack(struct unpacked *unpacked, const char *path, const char *pla
     stat(path, &status);
     char *directory = staging_scratch(&unpacked->staging);
     mkdir(directory, 0700);
-    u = (struct unpacking){unpacked, lib.read_new(), directory,
+    u = (struct unpacking){unpacked, libarchive_reader(), directory,
                            FREE_BYTES + (uint64_t)status.st_size * MOST_GROWTH,
                            .buffer = resize(NULL, BUFFER, 1)};
-    /* libarchive gives names in the locale's encoding, and none that it cannot convert. */
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
+    locale_t before = libarchive_names_begin();
     progress_begin("Unpacking", status.st_size);
     unpack_all(&u, path);
     progress_end();
-    uselocale(before);
-    if (utf8)
-        freelocale(utf8);
-    lib.read_free(u.archive);
+    libarchive_names_end(before);
+    libarchive.read_free(u.archive);
     unpacked->top = top_of(directory);
     free(u.buffer);
     free(directory);

@@ -1,0 +1,36 @@
+/* libarchive brings a dozen libraries with it, whose loading would take longer than a small export. So it is
+ * loaded when needed, and archive_read_new() is called as libarchive.read_new(). */
+#pragma once
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <locale.h>
+#include <stdbool.h>
+
+#define LIBARCHIVE_FILE "libarchive.so.13"
+
+/* clang-format off */
+#define LIBARCHIVE_CALLS(X) \
+    X(read_new) X(read_support_filter_gzip) X(read_support_filter_zstd) X(read_support_filter_xz) \
+    X(read_support_filter_bzip2) X(read_support_format_tar) X(read_support_format_zip) X(read_open_filename) \
+    X(read_next_header) X(read_data) X(read_free) X(filter_bytes) X(error_string) \
+    X(read_support_format_raw) X(read_support_format_empty) X(read_open) X(format) \
+    X(entry_pathname) X(entry_hardlink) X(entry_filetype) X(entry_size)
+/* clang-format on */
+
+#define DECLARE_CALL(name) __typeof__(archive_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
+extern struct libarchive {
+    LIBARCHIVE_CALLS(DECLARE_CALL)
+} libarchive;
+#undef DECLARE_CALL
+
+/* From any thread, any number of times. False if it is not installed. */
+bool libarchive_load(void);
+
+/* A reader of tar and zip, plain or compressed with gzip, zstd, xz or bzip2, that is yet to be opened. */
+struct archive *libarchive_reader(void);
+
+/* libarchive gives names in the thread's locale, and none that it cannot convert. This makes that UTF-8, and
+ * returns what libarchive_names_end() takes. */
+locale_t libarchive_names_begin(void);
+void libarchive_names_end(locale_t before);
