@@ -1,0 +1,28 @@
+/* From log text to faults. A scan takes any number of sources: plog files, console text, pastes. It keeps
+ * only the lines that speak of a fault, and sorts them by process at the end, so the debug/ and run/ files of
+ * one process belong in one scan. Pids repeat between hosts: give each host its own. One thread at a time
+ * uses a scan. To use all cores, give each file its own and join them. */
+#pragma once
+
+#include "base/text.h"
+#include "fault/fault.h"
+
+struct scan;
+
+struct scan *scan_new(void);
+
+/* Reads a file or a pipe to its end. `name` is copied. Returns 0 or a negative errno. */
+int scan_descriptor(struct scan *scan, const char *name, int fd);
+
+/* A source in pieces, which may be cut anywhere. */
+void scan_begin(struct scan *scan, const char *name);
+void scan_feed(struct scan *scan, struct text piece);
+void scan_end(struct scan *scan);
+
+/* Appends the sources of `from`, and frees it. */
+void scan_join(struct scan *scan, struct scan *from);
+
+/* Appends the faults, the first first and stale ones last, and frees the scan. Any thread may hold the same
+ * arena, but not the same list. What several sources repeat (a console and its plog, a log given twice) is
+ * one fault. `host` and `rank` are set where the text names them; `is_victim` is left to the caller. */
+void scan_finish(struct scan *scan, struct faults *faults);
