@@ -145,9 +145,38 @@ ACL_FUNC_VISIBILITY aclError aclmdlRIDestroy(aclmdlRI graph);
 
 typedef void *aclrtBinHandle;
 typedef void *aclrtFuncHandle;
-typedef struct aclrtBinaryLoadOptions aclrtBinaryLoadOptions;
 
-/* Here a binary is text, with a line for each kernel: NAME cube|vector|mixed|aicpu NANOSECONDS. */
+#define ACL_RT_BINARY_MAGIC_ELF_AICORE 0x43554245U
+#define ACL_RT_BINARY_MAGIC_ELF_VECTOR_CORE 0x41415246U
+#define ACL_RT_BINARY_MAGIC_ELF_CUBE_CORE 0x41494343U
+
+typedef enum aclrtBinaryLoadOptionType {
+    ACL_RT_BINARY_LOAD_OPT_LAZY_LOAD = 1,
+    ACL_RT_BINARY_LOAD_OPT_LAZY_MAGIC = 2,
+    ACL_RT_BINARY_LOAD_OPT_MAGIC = 2,
+    ACL_RT_BINARY_LOAD_OPT_CPU_KERNEL_MODE = 3
+} aclrtBinaryLoadOptionType;
+
+typedef union aclrtBinaryLoadOptionValue {
+    uint32_t isLazyLoad;
+    uint32_t magic;
+    int32_t cpuKernelMode;
+    uint32_t rsv[4];
+} aclrtBinaryLoadOptionValue;
+
+typedef struct {
+    aclrtBinaryLoadOptionType type;
+    aclrtBinaryLoadOptionValue value;
+} aclrtBinaryLoadOption;
+
+/* Here options change nothing. */
+typedef struct aclrtBinaryLoadOptions {
+    aclrtBinaryLoadOption *options;
+    size_t numOpt;
+} aclrtBinaryLoadOptions;
+
+/* Here a binary is text, with a line for each kernel: NAME cube|vector|mixed|aicpu NANOSECONDS [FAULT].
+ * It can also be the .o that a simulated fault saved. */
 ACL_FUNC_VISIBILITY aclError aclrtBinaryLoadFromData(const void *data, size_t size,
                                                      const aclrtBinaryLoadOptions *options,
                                                      aclrtBinHandle *binary);
@@ -156,6 +185,9 @@ ACL_FUNC_VISIBILITY aclError aclrtBinaryLoadFromFile(const char *path, aclrtBina
 ACL_FUNC_VISIBILITY aclError aclrtBinaryUnLoad(aclrtBinHandle binary);
 ACL_FUNC_VISIBILITY aclError aclrtBinaryGetFunction(aclrtBinHandle binary, const char *name,
                                                     aclrtFuncHandle *kernel);
+/* `entry` is the tiling key, with which the kernel's name ends. */
+ACL_FUNC_VISIBILITY aclError aclrtBinaryGetFunctionByEntry(aclrtBinHandle binary, uint64_t entry,
+                                                           aclrtFuncHandle *kernel);
 ACL_FUNC_VISIBILITY aclError aclrtLaunchKernel(aclrtFuncHandle kernel, uint32_t blocks, const void *arguments,
                                                size_t arguments_size, aclrtStream stream);
 ACL_FUNC_VISIBILITY aclError aclrtGetFunctionName(aclrtFuncHandle kernel, uint32_t capacity, char *name);
