@@ -15,7 +15,21 @@ cairn_folder(model cairn_capture)
 cairn_folder(views cairn_model)
 cairn_folder(sinks cairn_views PkgConfig::SQLITE)
 
-cairn_folder(fault cairn_capture)
+# The exception dump's header, for its reader and for the simulator.
+set(dump_proto ${CMAKE_CURRENT_BINARY_DIR}/generated/exception_dump.pb-c)
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS format/exception_dump.proto)
+# While configuring, so that clang-tidy finds the header without a build.
+execute_process(COMMAND ${PROTOC_C} --c_out=${CMAKE_CURRENT_BINARY_DIR}/generated exception_dump.proto
+                WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/format RESULT_VARIABLE failed)
+if(failed)
+  message(FATAL_ERROR "protoc-c (of protobuf-c-compiler) failed: ${failed}")
+endif()
+add_library(cairn_dump_proto STATIC ${dump_proto}.c)
+target_include_directories(cairn_dump_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(cairn_dump_proto PUBLIC PkgConfig::PROTOBUF_C)
+
+cairn_folder(fault cairn_dump_proto cairn_capture)
 
 cairn_folder(collect cairn_format Threads::Threads ${CMAKE_DL_LIBS})
 cairn_folder(launch cairn_base cairn_collect PkgConfig::JANSSON)
