@@ -49,5 +49,7 @@ cairn_program(msprof cairn_launch cairn_sinks)
 
 cairn_program(cairn cairn_fault cairn_launch cairn_sinks)
 
+cairn_program(asys cairn_fault cairn_launch)
+
 add_subdirectory(collect)
 add_subdirectory(mspti)

@@ -1,0 +1,11 @@
+/* The subcommands of asys. Each is `command_<name>()` in <name>.c, and gets its own name as argv[0]. */
+#pragma once
+
+/* clang-format off */
+#define COMMANDS(X) \
+    /* The end of the table. */
+/* clang-format on */
+
+#define DECLARE_COMMAND(name, summary) int command_##name(int argc, char **argv);
+COMMANDS(DECLARE_COMMAND)
+#undef DECLARE_COMMAND
