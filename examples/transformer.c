@@ -2,6 +2,7 @@
  * uploads the prompts and samples tokens while the first goes on to the next batch. The weights are never
  * filled in: the program is there to be profiled. */
 #include "example.h"
+#include "fault.h"
 
 #include <acl/acl.h>
 #include <aclnnop/aclnn_add.h>
@@ -359,11 +360,16 @@ static void *run_model(void *argument)
 int main(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"steps", required_argument, NULL, 's'}, {"device", required_argument, NULL, 'd'},
-        {"graph", optional_argument, NULL, 'g'}, {"devices", required_argument, NULL, 'n'},
-        {"help", no_argument, NULL, 'h'},        {0},
+        {"steps", required_argument, NULL, 's'},
+        {"device", required_argument, NULL, 'd'},
+        {"graph", optional_argument, NULL, 'g'},
+        {"devices", required_argument, NULL, 'n'},
+        {"fault", optional_argument, NULL, 'f'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     enum mode mode = EAGER;
+    const struct fault *fault = NULL;
     long steps = 10;
     int32_t device = 0, devices = 1;
     int option = 0;
@@ -374,12 +380,15 @@ int main(int argc, char **argv)
             devices = (int32_t)number_option("--devices", optarg, 1, DEVICE_LIMIT);
         else if (option == 'g')
             mode = graph_option(optarg);
+        else if (option == 'f')
+            fault = fault_option(optarg);
         else
             device = (int32_t)number_option("--device", optarg, 0, INT_MAX - DEVICE_LIMIT);
     }
     if (option != -1 || optind < argc) {
         (void)fputs(
-            "usage: transformer [--steps N] [--device N] [--devices N] [--graph[=static|dynamic|acl]]\n",
+            "usage: transformer [--steps N] [--device N] [--devices N] [--graph[=static|dynamic|acl]]\n"
+            "                   [--fault[=address|assert|misaligned|overrun|nan|ecc|conflict|timeout]]\n",
             option == 'h' ? stdout : stderr);
         return option == 'h' ? EXIT_SUCCESS : EXIT_USAGE;
     }
@@ -404,8 +413,9 @@ int main(int argc, char **argv)
     for (int32_t i = 1; i < devices; i++)
         CHECK(pthread_join(threads[i], NULL));
     printf("transformer: %ld steps of %d tokens on %s\n", steps, BATCH * SEQUENCE, aclrtGetSocName());
+    bool failed = fault && hit_fault(fault) != ACL_SUCCESS;
     for (int32_t i = 0; i < devices; i++)
         CHECK(aclrtResetDevice(ids[i]));
     CHECK(aclFinalize());
-    return EXIT_SUCCESS;
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,6 +1,7 @@
 /* ACL's start and end, and its calls that read files. */
 #include "acl/calls.h"
 #include "base/text.h"
+#include "base/vec.h"
 #include "runtime/rt.h"
 
 #include <acl/acl.h>
@@ -23,26 +24,29 @@ const struct module this_module = {
 static atomic_bool initialized;
 static atomic_bool finalized;
 
-/* Up to the first NUL. Null if the file cannot be read. */
-static char *read_text(const char *path)
+/* With a null behind it. Its items are null if the file, which may be a pipe, cannot be read. */
+static bytes read_whole(const char *path)
 {
+    enum { FILE_LIMIT = 256 << 20 };
+    bytes content = {0};
     FILE *file = path ? fopen(path, "re") : NULL;
     if (!file)
-        return NULL;
-    char *text = NULL;
-    size_t capacity = 0;
-    if (getdelim(&text, &capacity, '\0', file) < 0) {
-        free(text);
-        text = ferror(file) ? NULL : strdup("");
-    }
+        return content;
+    do {
+        vec_reserve(&content, BUFSIZ + 1);
+        content.count += fread(content.items + content.count, 1, BUFSIZ, file);
+        content.items[content.count] = '\0';
+    } while (!feof(file) && !ferror(file) && content.count < FILE_LIMIT);
+    if (!feof(file))
+        vec_free(&content);
     (void)fclose(file);
-    return text;
+    return content;
 }
 
-/* Only the "profiler" object has a meaning here. `*profiler` stays null without one. */
+/* Only "profiler" and the scene and path of "dump" have a meaning here. `*profiler` can stay null. */
 static aclError read_config(const char *path, char **profiler)
 {
-    char *text = read_text(path);
+    char *text = read_whole(path).items;
     if (!text)
         return ACL_ERROR_INVALID_FILE;
     struct text body = text_without_bom(text_of(text));
@@ -54,6 +58,9 @@ static aclError read_config(const char *path, char **profiler)
         return ACL_ERROR_PARSE_FILE;
     }
     *profiler = json_dumps(json_object_get(config, "profiler"), JSON_ENCODE_ANY);
+    const json_t *dump = json_object_get(config, "dump");
+    cairn_sim_configure_dump(json_string_value(json_object_get(dump, "dump_scene")),
+                             json_string_value(json_object_get(dump, "dump_path")));
     json_decref(config);
     return ACL_SUCCESS;
 }
@@ -87,12 +94,17 @@ aclError aclrtBinaryLoadFromFile(const char *path, aclrtBinaryLoadOptions *optio
 {
     (void)options;
     API_SPAN(CALL_aclrtBinaryLoadFromFile);
-    char *text = read_text(path);
-    if (!text)
+    bytes content = read_whole(path);
+    if (!content.items)
         return ACL_ERROR_INVALID_FILE;
-    aclError result = cairn_sim_binary_load(text, strlen(text), binary);
-    free(text);
+    aclError result = cairn_sim_binary_load(content.items, content.count, binary);
+    vec_free(&content);
     return result;
+}
+
+const char *aclGetRecentErrMsg(void)
+{
+    return cairn_sim_recent_errors();
 }
 
 const char *aclrtGetSocName(void)

@@ -237,21 +237,24 @@ aclError aclrtBinaryGetFunction(aclrtBinHandle binary, const char *name, aclrtFu
     return cairn_sim_binary_find(binary, name, kernel);
 }
 
+aclError aclrtBinaryGetFunctionByEntry(aclrtBinHandle binary, uint64_t entry, aclrtFuncHandle *kernel)
+{
+    return cairn_sim_binary_entry(binary, entry, kernel);
+}
+
 aclError aclrtLaunchKernel(aclrtFuncHandle kernel, uint32_t blocks, const void *arguments,
                            size_t arguments_size, aclrtStream stream)
 {
-    (void)arguments;
-    (void)arguments_size;
     API_SPAN(CALL_aclrtLaunchKernel);
-    return cairn_sim_launch_kernel(kernel, blocks, stream);
+    return cairn_sim_launch_kernel(kernel, blocks, (struct sim_arguments){arguments, arguments_size}, stream);
 }
 
 aclError aclrtLaunchKernelV2(aclrtFuncHandle kernel, uint32_t blocks, const void *arguments,
                              size_t arguments_size, aclrtLaunchKernelCfg *config, aclrtStream stream)
 {
-    (void)arguments, (void)arguments_size, (void)config;
+    (void)config;
     API_SPAN(CALL_aclrtLaunchKernelV2);
-    return cairn_sim_launch_kernel(kernel, blocks, stream);
+    return cairn_sim_launch_kernel(kernel, blocks, (struct sim_arguments){arguments, arguments_size}, stream);
 }
 
 aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle kernel, uint32_t blocks, aclrtStream stream,
@@ -259,7 +262,7 @@ aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle kernel, uint32_t blocks, ac
 {
     (void)config, (void)arguments, (void)reserved;
     API_SPAN(CALL_aclrtLaunchKernelWithConfig);
-    return cairn_sim_launch_kernel(kernel, blocks, stream);
+    return cairn_sim_launch_kernel(kernel, blocks, (struct sim_arguments){0}, stream);
 }
 
 /* The operator libraries launch through this one, and report their own calls in its place. */
@@ -267,8 +270,8 @@ aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle kernel, uint32_t blocks, 
                                        aclrtLaunchKernelCfg *config, void *arguments, size_t arguments_size,
                                        aclrtPlaceHolderInfo *places, size_t place_count)
 {
-    (void)config, (void)arguments, (void)arguments_size, (void)places, (void)place_count;
-    return cairn_sim_launch_kernel(kernel, blocks, stream);
+    (void)config, (void)places, (void)place_count;
+    return cairn_sim_launch_kernel(kernel, blocks, (struct sim_arguments){arguments, arguments_size}, stream);
 }
 
 aclError aclrtGetFunctionName(aclrtFuncHandle kernel, uint32_t capacity, char *name)

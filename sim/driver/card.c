@@ -32,6 +32,7 @@ static const struct sim_card cards[] = {
     },
     {
         .name = "a3",
+        .two_dies = true,
         .soc = "Ascend910_9382",
         .platform = 5,
         .devices = 8,
@@ -48,6 +49,7 @@ static const struct sim_card cards[] = {
     },
     {
         .name = "950",
+        .error_form = ERRORS_950,
         .soc = "Ascend950PR_9579",
         .platform = 15,
         .devices = 8,
@@ -80,6 +82,7 @@ static const struct sim_card cards[] = {
     },
     {
         .name = "310",
+        .error_form = ERRORS_910,
         .lacks_stream_capture = true,
         .soc = "Ascend310",
         .platform = 0,
@@ -97,6 +100,7 @@ static const struct sim_card cards[] = {
     },
     {
         .name = "310p",
+        .error_form = ERRORS_910,
         .soc = "Ascend310P3",
         .platform = 4,
         .devices = 2,
@@ -113,6 +117,7 @@ static const struct sim_card cards[] = {
     },
     {
         .name = "910",
+        .error_form = ERRORS_910,
         .lacks_stream_capture = true,
         .soc = "Ascend910A",
         .platform = 1,

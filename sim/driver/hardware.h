@@ -12,6 +12,9 @@ enum { SIM_DEVICE_LIMIT = 8, NS_PER_SECOND = 1000000000 };
 struct sim_task;
 struct sim_run;
 
+/* How the runtime words a core's error. */
+enum sim_error_form { ERRORS_STARS, ERRORS_910, ERRORS_950 };
+
 /* One product. The profiler's view of its chip is the row of format/chip.c with the same platform. */
 struct sim_card {
     const char *name; /* The value of CAIRN_SIM_CHIP. */
@@ -24,6 +27,8 @@ struct sim_card {
     uint32_t memory_gb_per_s, link_gb_per_s;
     bool expanded_ids;         /* See stars_ids(). */
     bool lacks_stream_capture; /* Its runtime has no ACL graphs. */
+    bool two_dies;             /* Each chip is two devices. */
+    enum sim_error_form error_form;
     /* Writes a task's records in the chip's dialect. */
     void (*log_task)(const struct sim_task *task, const struct sim_run *run);
 };

@@ -1,6 +1,7 @@
 #include "ops/node.h"
 
 #include "format/graph_records.h"
+#include "ops/faulty.h"
 #include "runtime/rt.h"
 
 #include <acl/acl_rt.h>
@@ -129,8 +130,10 @@ int32_t node_launch(const aclOpExecutor *executor, aclrtStream stream)
     for (size_t i = executor->input_count; switches & SWITCH_TASK_MEMORY && i < executor->operand_count; i++)
         cairn_sim_claim(executor->operands[i].data, executor->op->name);
     uint64_t begin = switches & SWITCH_TASK_TIME ? span_begin_time() : 0;
-    struct sim_kernel kernel = {executor->op->kernel, executor->work};
-    result = aclrtLaunchKernelWithHostArgs(&kernel, kernel.work.blocks, stream, NULL, NULL, 0, NULL, 0);
+    struct sim_kernel kernel = {.name = executor->op->kernel, .work = executor->work};
+    result = is_to_fail(executor, stream)
+                 ? launch_failing(executor, stream)
+                 : aclrtLaunchKernelWithHostArgs(&kernel, kernel.work.blocks, stream, NULL, NULL, 0, NULL, 0);
     struct sim_place place = cairn_sim_last_place(stream);
     if (result != ACL_SUCCESS || !(switches & SWITCH_TASK_TIME || place.kind == PLACE_CAPTURED_GRAPH))
         return result;

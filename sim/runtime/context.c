@@ -1,5 +1,6 @@
 #include "runtime/context.h"
 
+#include "fault/fault.h"
 #include "runtime/report.h"
 #include "runtime/rt.h"
 #include "runtime/visible.h"
@@ -196,15 +197,22 @@ int32_t rtDeviceSynchronize(void)
     if (!is_live(current))
         return ACL_ERROR_RT_CONTEXT_NULL;
     uint64_t idle_at = 0;
+    const struct core_status *failure = NULL;
+    uint32_t failed = 0;
     pthread_mutex_lock(&tables);
     for (size_t id = 0; id < STREAM_LIMIT; id++) {
         const struct stream *stream = devices[current->device].streams[id];
-        if (stream && stream->context == current)
-            idle_at = MAX(idle_at, stream->idle_at);
+        if (!stream || stream->context != current)
+            continue;
+        idle_at = MAX(idle_at, stream->idle_at);
+        if (stream->failure) {
+            failure = stream->failure;
+            failed = stream->id;
+        }
     }
     pthread_mutex_unlock(&tables);
     cairn_sim_wait_until(current->device, idle_at);
-    return ACL_SUCCESS;
+    return failure ? fault_noticed(failure, failed, "rtDeviceSynchronize") : ACL_SUCCESS;
 }
 
 int32_t rtCtxCreateEx(void **context, uint32_t flags, int32_t device)

@@ -1,9 +1,14 @@
-/* Launching kernels. A "binary" is text with a line for each kernel: NAME cube|vector|mixed|aicpu NS. */
+/* Launching kernels. A "binary" is text with a line for each kernel: NAME cube|vector|mixed|aicpu NS [FAULT].
+ */
+#include "fault/cause.h"
+#include "fault/fault.h"
 #include "runtime/context.h"
 #include "runtime/report.h"
 #include "runtime/rt.h"
 
 #include <ctype.h>
+#include <elf.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,10 +24,16 @@ struct binary {
     struct sim_kernel kernels[];
 };
 
+static const char *const words[] = {
+    [TASK_CUBE] = "cube", [TASK_VECTOR] = "vector", [TASK_MIXED] = "mixed", [TASK_AI_CPU] = "aicpu"};
+
+const char *kernel_kind_word(enum sim_task_kind kind)
+{
+    return words[kind];
+}
+
 static bool parse_kind(const char *word, enum sim_task_kind *kind)
 {
-    static const char *const words[] = {
-        [TASK_CUBE] = "cube", [TASK_VECTOR] = "vector", [TASK_MIXED] = "mixed", [TASK_AI_CPU] = "aicpu"};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
         if (strcasecmp(word, words[i]) == 0) {
             *kind = (enum sim_task_kind)i;
@@ -41,12 +52,15 @@ static bool add_kernel(struct binary *binary, char *line)
         return true;
     const char *kind = strtok_r(NULL, blanks, &line);
     char *ns = strtok_r(NULL, blanks, &line);
+    const char *fault = strtok_r(NULL, blanks, &line);
     if (!ns || !isdigit((unsigned char)*ns) || strtok_r(NULL, blanks, &line))
         return false;
     struct sim_kernel *kernel = &binary->kernels[binary->count++];
-    *kernel = (struct sim_kernel){.name = name, .work.fixed_ns = strtoull(ns, &ns, 10)};
+    *kernel = (struct sim_kernel){
+        .name = name, .work.fixed_ns = strtoull(ns, &ns, 10), .fault = cairn_sim_cause(fault)};
     return !*ns && kernel->work.fixed_ns > 0 && kernel->work.fixed_ns <= LONGEST_KERNEL_NS &&
-           parse_kind(kind, &kernel->work.kind);
+           parse_kind(kind, &kernel->work.kind) &&
+           (!fault || (kernel->fault && kernel->work.kind != TASK_AI_CPU));
 }
 
 static bool add_kernels(struct binary *binary)
@@ -55,11 +69,11 @@ static bool add_kernels(struct binary *binary)
     char *rest = binary->text + (strncmp(binary->text, bom, strlen(bom)) == 0 ? strlen(bom) : 0);
     for (size_t number = 1; rest; number++) {
         if (!add_kernel(binary, strsep(&rest, "\n"))) {
-            (void)fprintf(
-                stderr,
-                "cairn simulator: line %zu of a kernel binary is not 'NAME cube|vector|mixed|aicpu NS', "
-                "with NS from 1 to an hour. Compiled kernels cannot run here.\n",
-                number);
+            (void)fprintf(stderr,
+                          "cairn simulator: line %zu of a kernel binary is not 'NAME cube|vector|mixed|aicpu "
+                          "NS [FAULT]', "
+                          "with NS from 1 to an hour. Compiled kernels cannot run here.\n",
+                          number);
             return false;
         }
     }
@@ -70,6 +84,14 @@ int32_t cairn_sim_binary_load(const void *data, size_t size, void **binary_handl
 {
     if (!data || !size || !binary_handle)
         return ACL_ERROR_RT_PARAM_INVALID;
+    const char *list = size > SELFMAG && memcmp(data, ELFMAG, SELFMAG) == 0
+                           ? memmem(data, size, KERNEL_LIST_MARK, strlen(KERNEL_LIST_MARK))
+                           : NULL;
+    if (list) {
+        list += strlen(KERNEL_LIST_MARK);
+        size -= (size_t)(list - (const char *)data);
+        data = list;
+    }
     size_t lines = 1;
     for (size_t i = 0; i < size; i++)
         lines += ((const char *)data)[i] == '\n';
@@ -96,13 +118,21 @@ int32_t cairn_sim_binary_unload(void *binary_handle)
     return ACL_SUCCESS;
 }
 
-int32_t cairn_sim_binary_find(void *binary_handle, const char *name, void **kernel)
+/* A mixed kernel is found without the suffix of its cube half. */
+static size_t stem_length(const char *name)
+{
+    const char *suffix = strstr(name, "_mix_aic");
+    return suffix && !suffix[strlen("_mix_aic")] ? (size_t)(suffix - name) : strlen(name);
+}
+
+int32_t cairn_sim_binary_entry(void *binary_handle, uint64_t tiling_key, void **kernel)
 {
     struct binary *binary = binary_handle;
-    if (!binary || !name || !kernel)
-        return ACL_ERROR_RT_PARAM_INVALID;
-    for (size_t i = 0; i < binary->count; i++) {
-        if (strcmp(binary->kernels[i].name, name) == 0) {
+    char end[32];
+    size_t length = (size_t)snprintf(end, sizeof end, "_%" PRIu64, tiling_key);
+    for (size_t i = 0; binary && kernel && i < binary->count; i++) {
+        size_t stem = stem_length(binary->kernels[i].name);
+        if (stem >= length && memcmp(binary->kernels[i].name + stem - length, end, length) == 0) {
             *kernel = &binary->kernels[i];
             return ACL_SUCCESS;
         }
@@ -110,24 +140,45 @@ int32_t cairn_sim_binary_find(void *binary_handle, const char *name, void **kern
     return ACL_ERROR_RT_PARAM_INVALID;
 }
 
-int32_t cairn_sim_launch(const char *name, const struct sim_work *work, void *stream_handle)
+int32_t cairn_sim_binary_find(void *binary_handle, const char *name, void **kernel)
+{
+    struct binary *binary = binary_handle;
+    if (!binary || !name || !kernel)
+        return ACL_ERROR_RT_PARAM_INVALID;
+    for (size_t i = 0; i < binary->count; i++) {
+        const char *own = binary->kernels[i].name;
+        size_t stem = stem_length(own);
+        if (strcmp(own, name) == 0 || (strncmp(own, name, stem) == 0 && !name[stem])) {
+            *kernel = &binary->kernels[i];
+            return ACL_SUCCESS;
+        }
+    }
+    return ACL_ERROR_RT_PARAM_INVALID;
+}
+
+static int32_t launch(const struct sim_kernel *kernel, struct sim_arguments arguments, void *stream_handle)
 {
     API_SPAN(CALL_LaunchKernel);
-    if (work->blocks == 0 || work->blocks > BLOCK_LIMIT)
+    if (kernel->work.blocks == 0 || kernel->work.blocks > BLOCK_LIMIT)
         return ACL_ERROR_RT_PARAM_INVALID;
     struct stream *stream = NULL;
     int32_t result = context_stream(stream_handle, &stream);
-    if (result == ACL_SUCCESS)
-        stream_submit(stream, &(struct sim_task){.work = *work}, name);
-    return result;
+    if (result != ACL_SUCCESS)
+        return result;
+    struct sim_task task = {.work = kernel->work};
+    stream_submit(stream, &task, kernel->name);
+    /* On a card, nothing runs on a stream after its first failure. */
+    if (kernel->fault && !stream->recording && !stream->failure)
+        stream->failure = fault_raise(kernel, &task, arguments);
+    return ACL_SUCCESS;
 }
 
-int32_t cairn_sim_launch_kernel(void *kernel_handle, uint32_t blocks, void *stream)
+int32_t cairn_sim_launch_kernel(void *kernel_handle, uint32_t blocks, struct sim_arguments arguments,
+                                void *stream)
 {
-    const struct sim_kernel *kernel = kernel_handle;
-    if (!kernel)
+    if (!kernel_handle)
         return ACL_ERROR_RT_PARAM_INVALID;
-    struct sim_work work = kernel->work;
-    work.blocks = blocks;
-    return cairn_sim_launch(kernel->name, &work, stream);
+    struct sim_kernel kernel = *(const struct sim_kernel *)kernel_handle;
+    kernel.work.blocks = blocks;
+    return launch(&kernel, arguments, stream);
 }

@@ -38,11 +38,11 @@ static struct allocation *find(const void *address)
     return found ? *found : NULL;
 }
 
-static bool is_on_device(const void *address)
+bool device_holds(const void *address, uint64_t size)
 {
     pthread_mutex_lock(&lock);
     const struct allocation *allocation = find(address);
-    bool on_device = allocation && allocation->owner != HOST;
+    bool on_device = allocation && allocation->owner != HOST && size <= allocation->end - (uintptr_t)address;
     pthread_mutex_unlock(&lock);
     return on_device;
 }
@@ -205,7 +205,7 @@ int32_t rtMemcpyAsync(void *to, uint64_t capacity, const void *from, uint64_t si
     if (result == ACL_SUCCESS)
         result = copy(to, capacity, from, size);
     if (result == ACL_SUCCESS)
-        queue_copy(stream, size, is_on_device(from), is_on_device(to));
+        queue_copy(stream, size, device_holds(from, 0), device_holds(to, 0));
     return result;
 }
 
@@ -224,6 +224,6 @@ int32_t rtMemsetAsync(void *to, uint64_t capacity, uint32_t value, uint64_t size
     if (result == ACL_SUCCESS)
         result = rtMemset(to, capacity, value, size);
     if (result == ACL_SUCCESS)
-        queue_copy(stream, size, is_on_device(to), is_on_device(to));
+        queue_copy(stream, size, device_holds(to, 0), device_holds(to, 0));
     return result;
 }

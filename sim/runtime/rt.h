@@ -68,18 +68,45 @@ struct sim_place cairn_sim_last_place(void *stream_handle);
 /* Keeps the description of a captured graph's last task, to be reported with its track. */
 void cairn_sim_describe_last(void *stream_handle, const void *record, uint32_t size);
 
+struct sim_operand {
+    const void *data;
+    uint64_t size;
+    aclDataType type;
+    aclFormat format;
+    const int64_t *dims;
+    size_t rank;
+};
+
+/* What an operator library tells the dumper about a kernel. */
+struct sim_operator {
+    const char *name, *type, *binary;
+    const struct sim_operand *operands; /* Inputs, then outputs. */
+    size_t input_count, operand_count;
+    uint64_t tiling_key;
+    const void *tiling;
+    size_t tiling_size;
+};
+
+struct sim_arguments {
+    const void *data;
+    size_t size;
+};
+
 /* What a kernel's handle points to. */
 struct sim_kernel {
     const char *name;
     struct sim_work work;
+    const struct sim_cause *fault; /* Null if it runs well. */
+    const struct sim_operator *op; /* Null but for an operator that fails. */
 };
 
 /* Kernels are described, not compiled, so these calls are the simulator's own. */
 int32_t cairn_sim_binary_load(const void *data, size_t size, void **binary_handle);
 int32_t cairn_sim_binary_unload(void *binary_handle);
 int32_t cairn_sim_binary_find(void *binary_handle, const char *name, void **kernel);
-int32_t cairn_sim_launch_kernel(void *kernel_handle, uint32_t blocks, void *stream);
-int32_t cairn_sim_launch(const char *name, const struct sim_work *work, void *stream_handle);
+int32_t cairn_sim_binary_entry(void *binary_handle, uint64_t tiling_key, void **kernel);
+int32_t cairn_sim_launch_kernel(void *kernel_handle, uint32_t blocks, struct sim_arguments arguments,
+                                void *stream);
 
 /* With --task-memory=on, an allocation is reported for the first operator that writes to it. */
 void cairn_sim_claim(const void *output, const char *op);
@@ -87,4 +114,14 @@ void cairn_sim_claim(const void *output, const char *op);
  */
 int32_t cairn_sim_transfer(const struct sim_work *work, void *stream_handle, uint64_t *end_ns);
 
+/* From acl.json. Either can be null. */
+void cairn_sim_configure_dump(const char *scene, const char *path);
+const char *cairn_sim_recent_errors(void);
+
 #pragma GCC visibility pop
+
+/* Whether the range lies in one allocation on a device. */
+bool device_holds(const void *address, uint64_t size);
+
+/* As a binary's text names a kind of kernel. */
+const char *kernel_kind_word(enum sim_task_kind kind);

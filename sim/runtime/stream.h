@@ -13,7 +13,8 @@ struct stream {
     uint16_t id;
     struct context *context; /* Null for a device's control stream. */
     _Atomic uint64_t idle_at;
-    struct graph *recording; /* Which takes its tasks for now, or null. */
+    struct graph *recording;                   /* Which takes its tasks for now, or null. */
+    const struct core_status *_Atomic failure; /* Of its first kernel that failed, or null. */
 
     pthread_mutex_t lock; /* Over the rest. */
     uint16_t next_task, flips;

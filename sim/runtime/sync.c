@@ -1,4 +1,5 @@
 /* Events, and waiting for them and for streams. */
+#include "fault/fault.h"
 #include "runtime/context.h"
 #include "runtime/report.h"
 #include "runtime/rt.h"
@@ -8,6 +9,8 @@
 struct event {
     uint32_t device;
     _Atomic uint64_t time; /* When its latest record completes; 0 if there has been none. */
+    const struct core_status *_Atomic failure; /* Of a kernel before that record. */
+    _Atomic uint32_t stream;
 };
 
 int32_t rtStreamSynchronizeWithTimeout(void *stream_handle, int32_t timeout_ms)
@@ -27,7 +30,7 @@ int32_t rtStreamSynchronizeWithTimeout(void *stream_handle, int32_t timeout_ms)
         }
     }
     cairn_sim_wait_until(stream->device, until);
-    return result;
+    return stream->failure ? fault_noticed(stream->failure, stream->id, "rtStreamSynchronize") : result;
 }
 
 int32_t rtStreamSynchronize(void *stream)
@@ -74,9 +77,12 @@ int32_t rtEventRecord(void *event_handle, void *stream_handle)
     struct event *event = event_handle;
     struct stream *stream = NULL;
     int32_t result = stream_for_event(stream_handle, event, &stream);
-    if (result == ACL_SUCCESS)
-        event->time = stream_submit(stream, &(struct sim_task){.work.kind = TASK_EVENT_RECORD}, NULL);
-    return result;
+    if (result != ACL_SUCCESS)
+        return result;
+    event->time = stream_submit(stream, &(struct sim_task){.work.kind = TASK_EVENT_RECORD}, NULL);
+    event->stream = stream->id;
+    event->failure = stream->failure;
+    return ACL_SUCCESS;
 }
 
 int32_t rtStreamWaitEvent(void *stream_handle, void *event_handle)
@@ -98,7 +104,7 @@ int32_t rtEventSynchronize(void *event_handle)
     if (!event)
         return ACL_ERROR_RT_PARAM_INVALID;
     cairn_sim_wait_until(event->device, event->time);
-    return ACL_SUCCESS;
+    return event->failure ? fault_noticed(event->failure, event->stream, "rtEventSynchronize") : ACL_SUCCESS;
 }
 
 int32_t rtEventQuery(void *event_handle)

@@ -9,7 +9,7 @@
 ACL_FUNC_VISIBILITY aclError aclInit(const char *config_path);
 ACL_FUNC_VISIBILITY aclError aclFinalize(void);
 
-/* The messages of this thread's errors since the last call, or null. Valid until the next call. */
+/* The messages of the process's errors since the last call, or null. Valid until the next call. */
 ACL_FUNC_VISIBILITY const char *aclGetRecentErrMsg(void);
 
 #endif
