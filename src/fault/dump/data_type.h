@@ -43,5 +43,6 @@ static inline unsigned element_bits(const struct data_type *type)
 /* The bytes of one number in a .npy. */
 size_t stored_size(const struct data_type *type);
 
-/* `from` is aligned for the type, which has a `descr`. */
-void numbers_as_doubles(const struct data_type *type, const void *from, size_t count, double *to);
+/* Both take numbers as a .npy stores them. */
+void stored_as_doubles(const struct data_type *type, const void *from, size_t count, double *to);
+uint32_t count_not_finite(const struct data_type *type, const void *from, uint32_t count);

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* Real headers have a few kilobytes. Unpacking takes up to a hundred times the size. */
-enum { LARGEST_HEADER = 4 << 20, TILING_DATA = 7, INT8 = 3 };
+enum { LARGEST_HEADER = 4 << 20, TILING_DATA = 7, UNDEFINED = 0, INT8 = 3 };
 
 const char *role_name(enum tensor_role role)
 {
@@ -125,9 +125,25 @@ const char *dump_open(struct dump *dump, const char *path)
 const char *dump_open_raw(struct dump *dump, const char *path, const struct data_type *type)
 {
     const char *problem = open_file(dump, path);
-    if (!problem)
-        add_tensor(dump, (struct dump_tensor){.type = type, .size = dump->file_size}, NULL);
-    return problem;
+    if (problem)
+        return problem;
+    dump->is_raw = true;
+    add_tensor(dump, (struct dump_tensor){.type = type, .size = dump->file_size}, NULL);
+    if (converted_type(dump->tensors.items) == type)
+        return NULL;
+    return arena_text(&dump->arena, "its %" PRIu64 " bytes are no whole number of %s", dump->file_size,
+                      type->name);
+}
+
+size_t dump_assume_type(struct dump *dump, const struct data_type *type)
+{
+    size_t count = 0;
+    vec_each (tensor, &dump->tensors)
+        if (tensor->type == data_type_numbered(UNDEFINED) && !tensor->is_tiling) {
+            tensor->type = type ? type : tensor->type;
+            count++;
+        }
+    return count;
 }
 
 void dump_close(struct dump *dump)

@@ -19,7 +19,8 @@ struct dump_tensor {
     uint64_t address;      /* On the device; mostly 0. */
     uint64_t offset, size; /* In the file. */
     bool is_whole;
-    const char *file; /* Where dump_convert() has put it. */
+    const char *file;    /* Where dump_convert() has put it. */
+    uint64_t not_finite; /* The NaNs and infinities that it met there. */
 };
 
 struct dump {
@@ -27,6 +28,7 @@ struct dump {
     int fd;
     const char *path;
     const char *op_name, *message; /* Either can be empty. The message is the dumper's log lines. */
+    bool is_raw;
     uint64_t file_size;
     uint64_t needed_size;            /* More than file_size when the dump is cut. */
     VEC(struct dump_tensor) tensors; /* Inputs, outputs, buffers, workspaces. */
@@ -39,6 +41,9 @@ const char *dump_open(struct dump *dump, const char *path);
 const char *dump_open_raw(struct dump *dump, const char *path, const struct data_type *type);
 
 void dump_close(struct dump *dump);
+
+/* Gives `type`, unless null, to the inputs and outputs that have none. Returns how many had none. */
+size_t dump_assume_type(struct dump *dump, const struct data_type *type);
 
 /* "input", "output", "buffer" or "workspace". */
 const char *role_name(enum tensor_role role);
@@ -58,7 +63,12 @@ struct tensor_statistics {
 int dump_statistics(const struct dump *dump, const struct dump_tensor *tensor, const struct data_type *type,
                     struct tensor_statistics *statistics);
 
-/* Writes each whole tensor to `directory`, which is made, as <stem>.<role>.<index>.npy, or as .bin when it
- * has no known type, and sets its `file`. What is cut or cannot be written is a loss, and makes it return
- * false. */
+/* The type and shape that a tensor is converted with: plain bytes if its own type has no known meaning or
+ * does not divide its size, and flat if its shape does not fit. The caller frees the texts, as "(2, 3)". */
+const struct data_type *converted_type(const struct dump_tensor *tensor);
+char *converted_shape(const struct dump_tensor *tensor);
+char *shape_text(const uint64_t *dims, size_t rank);
+
+/* Writes each whole tensor to `directory`, which is made, as <stem>.<role>.<index>.npy (a raw file as
+ * <stem>.<type>.npy), and sets its `file`. What is cut or cannot be written is a loss, and gives false. */
 bool dump_convert(struct dump *dump, const char *directory, const char *stem, struct findings *findings);
