@@ -28,6 +28,8 @@ endif()
 add_library(cairn_dump_proto STATIC ${dump_proto}.c)
 target_include_directories(cairn_dump_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(cairn_dump_proto PUBLIC PkgConfig::PROTOBUF_C)
+# For vectors in the loops over a tensor.
+set_source_files_properties(fault/dump/data_type.c fault/dump/statistics.c PROPERTIES COMPILE_OPTIONS -O3)
 
 cairn_folder(fault cairn_dump_proto cairn_capture)
 
@@ -50,6 +52,8 @@ cairn_program(msprof cairn_launch cairn_sinks)
 cairn_program(cairn cairn_fault cairn_launch cairn_sinks)
 
 cairn_program(asys cairn_fault cairn_launch)
+
+cairn_program(msaicerr cairn_fault)
 
 add_subdirectory(collect)
 add_subdirectory(mspti)
