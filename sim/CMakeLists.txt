@@ -27,6 +27,8 @@ sim_library(profapi profapi)
 target_link_libraries(sim_profapi PUBLIC collector)
 target_link_options(sim_profapi PUBLIC LINKER:--no-as-needed)
 sim_library(ascend_hal driver cairn_format)
+# The management calls are in libascend_hal.so here, so this has no code.
+sim_library(drvdsmi_host profapi -Wl,--no-as-needed sim_ascend_hal)
 sim_library(tsdclient tsdclient sim_ascend_hal)
 sim_library(runtime runtime sim_module sim_ascend_hal sim_profapi)
 file(GLOB fault_sources CONFIGURE_DEPENDS fault/*.c)
