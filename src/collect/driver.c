@@ -6,8 +6,6 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#define USUAL_DIRECTORY "/usr/local/Ascend/driver/lib64/driver/"
-
 static struct driver driver;
 static char fault[512];
 
@@ -24,7 +22,7 @@ static void load(void)
     void *library = dlopen(DRIVER_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
     if (!library) {
         snprintf(fault, sizeof fault, "%s", dlerror());
-        library = dlopen(USUAL_DIRECTORY DRIVER_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
+        library = dlopen(DRIVER_DIRECTORY DRIVER_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
         if (!library)
             return;
         fault[0] = '\0';

@@ -6,6 +6,9 @@
 #include <assert.h>
 #include <stdint.h>
 
+/* Where its libraries usually lie. */
+#define DRIVER_DIRECTORY "/usr/local/Ascend/driver/lib64/driver/"
+
 enum driver_result {
     DRIVER_OK = 0,
     DRIVER_ERROR = -1,

@@ -4,6 +4,9 @@
 #include "base/findings.h"
 #include "base/text.h"
 
+/* By its first four bytes: a stackcore is a .bin file too. */
+bool is_binary_trace(struct text start);
+
 /* Appends a line for each whole message. Whatever is not read becomes a loss of `name`. False if the file is
  * no trace that we know, or its declarations are damaged. */
 bool trace_to_text(struct text trace, const char *name, bytes *lines, struct findings *findings);
@@ -11,3 +14,11 @@ bool trace_to_text(struct text trace, const char *name, bytes *lines, struct fin
 /* Writes <name>.txt beside each binary trace <name>.bin under `directory`, which must be a copy of ours.
  * Returns how many it wrote. */
 size_t traces_convert(const char *directory, struct findings *findings);
+
+struct trace_counts {
+    size_t converted, copied;
+};
+
+/* Copies the file or folder `source` into `directory`, with text in place of each binary trace. One that is
+ * not read whole is copied as well. Links below `source` are not followed. */
+struct trace_counts traces_copy(const char *source, const char *directory, struct findings *findings);
