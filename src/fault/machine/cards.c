@@ -63,7 +63,7 @@ struct cards *cards_read(int device)
         card->alarm_count = -1;
         for (int i = 0; i < READING_COUNT; i++)
             card->readings[i] = UNSAID;
-        card->is_asked = device == ALL_DEVICES || device == card->id;
+        card->is_asked = device == ALL_DEVICES || device == card->id || (device == FIRST_DEVICE && card == cards->list);
         if (!card->is_asked)
             continue;
         children[asked] = fork_quietly();

@@ -57,9 +57,9 @@ struct cards {
     struct card list[DEVICE_LIMIT];
 };
 
-enum { NO_DEVICE = -2, DRIVER_PATIENCE_S = 10 };
+enum { NO_DEVICE = -3, DRIVER_PATIENCE_S = 10 };
 
-/* Lists the devices, and asks `device`, ALL_DEVICES or NO_DEVICE. */
+/* Lists the devices, and asks `device`, FIRST_DEVICE, ALL_DEVICES or NO_DEVICE. */
 struct cards *cards_read(int device);
 void cards_free(struct cards *cards);
 

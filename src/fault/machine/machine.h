@@ -10,10 +10,10 @@
  * Returns 0 or a negative errno. */
 int machine_write(const char *directory, struct findings *findings);
 
-enum { ALL_DEVICES = -1, DEVICE_LIMIT = 64 };
+enum { ALL_DEVICES = -1, FIRST_DEVICE = -2, DEVICE_LIMIT = 64 };
 
 enum machine_subject { MACHINE_HARDWARE, MACHINE_SOFTWARE, MACHINE_STATUS, MACHINE_HEALTH };
 
-/* Prints one subject's tables. Status and health are of `device`, or ALL_DEVICES. What the driver did not
+/* Prints one subject's tables. Status and health are of `device`, FIRST_DEVICE or ALL_DEVICES. What the driver did not
  * tell becomes an absence. */
 void machine_print(FILE *out, enum machine_subject subject, int device, struct findings *findings);
