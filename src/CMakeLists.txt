@@ -31,7 +31,7 @@ target_link_libraries(cairn_dump_proto PUBLIC PkgConfig::PROTOBUF_C)
 # For vectors in the loops over a tensor.
 set_source_files_properties(fault/dump/data_type.c fault/dump/statistics.c PROPERTIES COMPILE_OPTIONS -O3)
 
-cairn_folder(fault cairn_dump_proto cairn_capture)
+cairn_folder(fault cairn_dump_proto cairn_capture cairn_launch)
 
 cairn_folder(collect cairn_format Threads::Threads ${CMAKE_DL_LIBS})
 cairn_folder(launch cairn_base cairn_collect PkgConfig::JANSSON)

@@ -133,7 +133,8 @@ int dsmi_get_memory_info(int device, struct ddr_state *state)
     if (has_hbm())
         return DRIVER_UNSUPPORTED;
     uint64_t size_kib = cairn_sim_card()->memory_bytes >> 10;
-    *state = (struct ddr_state){size_kib, MEMORY_MHZ, (uint32_t)(((uint64_t)USED_MIB << 10) * 100 / size_kib)};
+    *state =
+        (struct ddr_state){size_kib, MEMORY_MHZ, (uint32_t)(((uint64_t)USED_MIB << 10) * 100 / size_kib)};
     return DRIVER_OK;
 }
 

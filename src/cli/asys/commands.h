@@ -3,6 +3,8 @@
 
 /* clang-format off */
 #define COMMANDS(X) \
+    X(info, "Show the hardware, the versions or the status of a device") \
+    X(health, "Show the health and error codes of the devices") \
     /* The end of the table. */
 /* clang-format on */
 

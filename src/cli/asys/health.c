@@ -13,5 +13,6 @@ int command_health(int argc, char **argv)
     const char *given[FLAG_COUNT] = {0};
     int status = read_command(&(struct flag_group){"Options", flags, FLAG_COUNT, given},
                               "usage: asys health [-d N]\n", argc, argv);
-    return status != GO_ON ? status : tell_machine(MACHINE_HEALTH, &flags[DEVICE], given[DEVICE], ALL_DEVICES);
+    return status != GO_ON ? status
+                           : tell_machine(MACHINE_HEALTH, &flags[DEVICE], given[DEVICE], ALL_DEVICES);
 }

@@ -44,7 +44,8 @@ static void wait_for(const pid_t *children, int count)
 
 struct cards *cards_read(int device)
 {
-    struct cards *cards = mmap(NULL, sizeof *cards, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    struct cards *cards =
+        mmap(NULL, sizeof *cards, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (cards == MAP_FAILED)
         fatal("out of memory");
     snprintf(cards->trouble, sizeof cards->trouble,
@@ -63,7 +64,8 @@ struct cards *cards_read(int device)
         card->alarm_count = -1;
         for (int i = 0; i < READING_COUNT; i++)
             card->readings[i] = UNSAID;
-        card->is_asked = device == ALL_DEVICES || device == card->id || (device == FIRST_DEVICE && card == cards->list);
+        card->is_asked =
+            device == ALL_DEVICES || device == card->id || (device == FIRST_DEVICE && card == cards->list);
         if (!card->is_asked)
             continue;
         children[asked] = fork_quietly();

@@ -151,7 +151,8 @@ static bool add_package(struct sheet *sheet, const char *name, const char *direc
     return add_text(sheet, name, value_of(info, "Version", '='));
 }
 
-static void add_driver_package(struct sheet *sheet, const char *name, const char *root_key, const char *on_board)
+static void add_driver_package(struct sheet *sheet, const char *name, const char *root_key,
+                               const char *on_board)
 {
     struct text root = value_of(file_text(sheet, "/etc/ascend_install.info"), root_key, '=');
     if (!root.size)
@@ -196,10 +197,10 @@ void add_versions(struct sheet *sheet)
 void add_dependencies(struct sheet *sheet)
 {
     static const char *const tools[] = {"g++", "gcc", "make", "cmake"};
-    static const char *const packages[] = {
-        "zlib1g",     "zlib1g-dev", "libsqlite3-dev", "openssl",    "libssl-dev",
-        "libffi-dev", "unzip",      "pciutils",       "net-tools",  "libblas-dev",
-        "gfortran",   "libblas3",   "liblapack-dev",  "liblapack3", "libopenblas-dev"};
+    static const char *const packages[] = {"zlib1g",        "zlib1g-dev",  "libsqlite3-dev", "openssl",
+                                           "libssl-dev",    "libffi-dev",  "unzip",          "pciutils",
+                                           "net-tools",     "libblas-dev", "gfortran",       "libblas3",
+                                           "liblapack-dev", "liblapack3",  "libopenblas-dev"};
     sheet->section = "Dependent Packet";
     for (size_t i = 0; i < COUNT_OF(tools); i++) {
         struct text version = tool_text(sheet, tools[i], "--version");
@@ -207,8 +208,7 @@ void add_dependencies(struct sheet *sheet)
     }
     const char *installed = file_text(sheet, "/var/lib/dpkg/status").data;
     for (size_t i = 0; i < COUNT_OF(packages); i++) {
-        const char *entry =
-            strstr(installed, arena_text(&sheet->arena, "\nPackage: %s\n", packages[i]));
+        const char *entry = strstr(installed, arena_text(&sheet->arena, "\nPackage: %s\n", packages[i]));
         if (entry && text_ends(value_of(text_of(entry), "Status", ':'), " installed"))
             add_text(sheet, packages[i], value_of(text_of(entry), "Version", ':'));
     }

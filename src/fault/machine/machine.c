@@ -9,7 +9,8 @@
 #include <inttypes.h>
 
 #define each_asked(card, cards) \
-    for (const struct card *card = (cards)->list; card < (cards)->list + (cards)->count; card++) /* NOLINT */ \
+    for (const struct card *card = (cards)->list; card < (cards)->list + (cards)->count; \
+         card++) /* NOLINT */ \
         if ((card)->is_asked)
 
 static const char *health_name(int64_t health)
@@ -44,7 +45,7 @@ static void add_silence(struct sheet *sheet, const struct card *card)
 /* As "160 (20 * 8)". A device that does not say is taken to be like the one that does. */
 static void add_total(struct sheet *sheet, const char *name, const struct cards *cards, enum reading reading)
 {
-    each_asked(card, cards) {
+    each_asked (card, cards) {
         int64_t each = card->readings[reading];
         if (each != UNSAID) {
             sheet_add(sheet, name, "%" PRId64 " (%" PRId64 " * %d)", each * cards->count, each, cards->count);
@@ -61,7 +62,7 @@ static void print_hardware(FILE *out, const struct cards *cards)
     sheet.section = "Device Info";
     sheet_add(&sheet, "NPU Count", "%d", cards->count);
     add_trouble(&sheet, cards);
-    each_asked(card, cards) {
+    each_asked (card, cards) {
         if (card->chip[0]) {
             sheet_add(&sheet, "Chip Info", "%s", card->chip);
             break;
@@ -129,8 +130,9 @@ static void add_reading(struct sheet *sheet, const struct status_row *row, int64
         sheet_add(sheet, row->name, "%s", health_name(value));
     } else if (value != UNSAID) {
         char *end = row->form == AS_TENTHS ? put_rounded(text, (double)value / 10, 1)
-                    : row->form == AS_MIB  ? put_rounded(text, (double)value / 1024, 2)
-                                           : put_signed(text, row->form == AS_WHOLE_MIB ? value / 1024 : value);
+                    : row->form == AS_MIB
+                        ? put_rounded(text, (double)value / 1024, 2)
+                        : put_signed(text, row->form == AS_WHOLE_MIB ? value / 1024 : value);
         sheet_add(sheet, row->name, "%.*s", (int)(end - text), text);
     }
 }
@@ -180,13 +182,13 @@ static void print_alarms(FILE *out, const struct card *card)
 static void print_group_health(FILE *out, const struct cards *cards)
 {
     int64_t worst = HEALTH_GOOD;
-    each_asked(card, cards) {
+    each_asked (card, cards) {
         int64_t health = card->readings[READ_HEALTH];
         worst = worst == UNSAID || health == UNSAID ? UNSAID : MAX(worst, health);
     }
     struct sheet sheet = {.is_ruled = true};
     add_group_head(&sheet, cards, arena_text(&sheet.arena, "Overall Health: %s", health_name(worst)));
-    each_asked(card, cards) {
+    each_asked (card, cards) {
         sheet_add(&sheet, device_label(&sheet, card), "%s", health_name(card->readings[READ_HEALTH]));
     }
     sheet_print(&sheet, out);
@@ -194,7 +196,7 @@ static void print_group_health(FILE *out, const struct cards *cards)
 
 static void print_each(FILE *out, const struct cards *cards, void (*print)(FILE *, const struct card *))
 {
-    each_asked(card, cards) {
+    each_asked (card, cards) {
         print(out, card);
     }
 }
@@ -203,7 +205,7 @@ static void report_silence(const struct cards *cards, bool wants_health, struct 
 {
     if (!cards->count)
         add_absence(findings, "the devices' state", cards->trouble);
-    each_asked(card, cards) {
+    each_asked (card, cards) {
         char *reason = NULL;
         if (!card->is_finished)
             reason = formatted("the driver crashed, or gave no answer within %d s", DRIVER_PATIENCE_S);

@@ -14,6 +14,6 @@ enum { ALL_DEVICES = -1, FIRST_DEVICE = -2, DEVICE_LIMIT = 64 };
 
 enum machine_subject { MACHINE_HARDWARE, MACHINE_SOFTWARE, MACHINE_STATUS, MACHINE_HEALTH };
 
-/* Prints one subject's tables. Status and health are of `device`, FIRST_DEVICE or ALL_DEVICES. What the driver did not
- * tell becomes an absence. */
+/* Prints one subject's tables. Status and health are of `device`, FIRST_DEVICE or ALL_DEVICES. What the
+ * driver did not tell becomes an absence. */
 void machine_print(FILE *out, enum machine_subject subject, int device, struct findings *findings);

@@ -155,7 +155,9 @@ static void ask_toolkit(struct card *card)
         int count;
         enum reading readings[5];
     } rows[] = {
-        {"AmlDeviceGetCpuInfo", 4, {READ_AI_CPUS, READ_CONTROL_CPUS, READ_CONTROL_CPU_MV, READ_CONTROL_CPU_MHZ}},
+        {"AmlDeviceGetCpuInfo",
+         4,
+         {READ_AI_CPUS, READ_CONTROL_CPUS, READ_CONTROL_CPU_MV, READ_CONTROL_CPU_MHZ}},
         {"AmlDeviceGetAicoreInfo", 3, {READ_CORES, READ_CORE_MV, READ_CORE_MHZ}},
         {"AmlDeviceGetBusInfo", 5, {READ_BUS_MV, READ_RING_MHZ, READ_CPU_MHZ, READ_MATA_MHZ, READ_L2_MHZ}},
         {"AmlDeviceGetHbmInfo", 2, {READ_HBM_MV, READ_HBM_MHZ}},

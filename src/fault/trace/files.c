@@ -12,7 +12,8 @@ enum { TRACE_LIMIT = 16 << 20, PIECE_SIZE = 1 << 20 };
 
 static void lose(struct findings *findings, const char *path, const char *action, int error)
 {
-    add_loss(findings, path, UNKNOWN_COUNT, "it is not in the output", "cannot %s: %s", action, strerror(error));
+    add_loss(findings, path, UNKNOWN_COUNT, "it is not in the output", "cannot %s: %s", action,
+             strerror(error));
 }
 
 static bool starts_as_trace(const char *path)

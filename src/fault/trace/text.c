@@ -55,7 +55,8 @@ static const char *read_layout(struct text *rest, struct layout *layout)
         return "it is no binary trace";
     if (!take(rest, &layout->head, sizeof layout->head) || !take(rest, &structs, sizeof structs))
         return cut;
-    if (layout->head.version < TRACE_OLDEST_VERSION || layout->head.version > TRACE_VERSION || layout->head.kind)
+    if (layout->head.version < TRACE_OLDEST_VERSION || layout->head.version > TRACE_VERSION ||
+        layout->head.kind)
         return "only traces of type 0 and version 2 or 3 are known";
     if (layout->head.version == TRACE_OLDEST_VERSION)
         layout->head.counter_khz = 0;
@@ -99,8 +100,9 @@ static void append_string(bytes *lines, const char *text, size_t room)
 /* In the writer's time zone, as its logs are. */
 static void append_time(bytes *lines, const struct trace_head *head, uint64_t ticks)
 {
-    uint64_t ns = head->start_ns +
-                  (head->counter_khz ? (uint64_t)((unsigned __int128)ticks * 1000000 / head->counter_khz) : ticks);
+    uint64_t ns =
+        head->start_ns +
+        (head->counter_khz ? (uint64_t)((unsigned __int128)ticks * 1000000 / head->counter_khz) : ticks);
     time_t seconds = (time_t)(ns / 1000000000) + (time_t)head->minutes_east * 60;
     struct tm time = {0};
     gmtime_r(&seconds, &time);
@@ -176,7 +178,8 @@ bool trace_to_text(struct text trace, const char *name, bytes *lines, struct fin
     for (struct trace_message message; left && trace.size >= layout.messages.size; left--) {
         memcpy(&message, trace.data, sizeof message);
         const struct declaration *declared = &layout.structs[message.struct_id];
-        struct text payload = {trace.data + sizeof message, MIN(message.payload_size, layout.messages.payload_room)};
+        struct text payload = {trace.data + sizeof message,
+                               MIN(message.payload_size, layout.messages.payload_room)};
         skip(&trace, layout.messages.size);
         if (message.is_busy) {
             busy++;
