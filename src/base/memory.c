@@ -96,6 +96,16 @@ char *arena_text(struct arena *arena, const char *format, ...)
     return kept;
 }
 
+void arena_take(struct arena *arena, struct arena *from)
+{
+    struct arena_block *last = atomic_exchange(&from->last, NULL), *first = last;
+    if (!last)
+        return;
+    while (first->previous)
+        first = first->previous;
+    first->previous = atomic_exchange(&arena->last, last);
+}
+
 void arena_free(struct arena *arena)
 {
     for (struct arena_block *block = atomic_exchange(&arena->last, NULL), *previous; block;

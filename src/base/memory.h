@@ -27,4 +27,7 @@ void *arena_zeroed(struct arena *arena, size_t count, size_t size) __attribute__
 void *arena_copy(struct arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
 char *arena_text(struct arena *arena, const char *format, ...) PRINTF_LIKE(2)
     __attribute__((returns_nonnull));
+
+/* Moves the blocks of `from`, which no other thread uses. */
+void arena_take(struct arena *arena, struct arena *from);
 void arena_free(struct arena *arena);

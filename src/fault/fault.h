@@ -72,6 +72,7 @@ struct fault {
     const char *host;
     int64_t pid, rank;
     int64_t device, chip, die, stream, task, flip;
+    int64_t physical_id;      /* As HCCL logs it. Set by inputs_read(). */
     int64_t ret_code, status; /* Such as 0x26 and 507015. */
     const char *error_code;   /* As printed: the first core's, or the AI CPU's. */
     const char *error_id;     /* Such as "EZ9999". */

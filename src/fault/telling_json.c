@@ -91,6 +91,7 @@ static json_t *fault_object(const struct fault *fault)
         {"dump", string(fault->kernel.dump)},
         {"host", string(fault->host)},
         {"rank", number(fault->rank)},
+        {"physical_id", number(fault->physical_id)},
         {"pid", number(fault->pid)},
         {"time", string(fault->time)},
         {"file", string(fault->file)},

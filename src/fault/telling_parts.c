@@ -80,6 +80,7 @@ const char *place_text(struct arena *arena, const struct fault *fault)
         named(arena, "rank", fault->rank),
         named(arena, "device", fault->device),
         joined(arena, named(arena, "physical chip", fault->chip), " ", named(arena, "die", fault->die)),
+        fault->chip == UNSAID ? named(arena, "physical device", fault->physical_id) : NULL,
         named(arena, "stream", fault->stream),
         named(arena, "task", fault->task),
     };
