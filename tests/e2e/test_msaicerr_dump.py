@@ -9,6 +9,7 @@ import subprocess
 
 import numpy as np
 import pytest
+
 from synthetic.dumps import Tensor, field, write_dump
 
 NAME = "exception_info.2.1.20260101120000000"
@@ -109,7 +110,9 @@ def test_scales_and_hifloat8(convert):
     assert len(set(values[:0x80])) == 0x80
 
 
-@pytest.mark.parametrize(("number", "bits", "dtype"), [(28, 4, "i1"), (29, 1, "u1"), (30, 2, "i1"), (31, 2, "u1")])
+@pytest.mark.parametrize(
+    ("number", "bits", "dtype"), [(28, 4, "i1"), (29, 1, "u1"), (30, 2, "i1"), (31, 2, "u1")]
+)
 def test_packed_integers_of_any_count(convert, number, bits, dtype):
     generator, low = np.random.default_rng(number), -(1 << bits - 1) if dtype == "i1" else 0
     expected = [generator.integers(low, low + (1 << bits), n, dtype) for n in (1, 7, 65536, 131075)]
@@ -191,6 +194,10 @@ def test_sizes_that_wrap_around_are_a_cut(convert):
     assert list(arrays) == ["input.0"]
 
 
+def test_a_header_past_the_limit_is_refused(convert):
+    assert "the limit is 4 MiB" in convert([Tensor(b"ab", more=field(4, bytes(4 << 20)))], status=4)[1]
+
+
 def test_a_damaged_header_gives_loadable_files_or_a_refusal(build, tmp_path):
     chance = random.Random(2)
     tensors = [Tensor(bytes(24), number, (2, 3)) for number in (1, 27, 28, 37)]
@@ -199,7 +206,9 @@ def test_a_damaged_header_gives_loadable_files_or_a_refusal(build, tmp_path):
         damaged = bytearray(whole)
         damaged[chance.randrange(len(whole) - 96)] = chance.randrange(256)
         (tmp_path / NAME).write_bytes(damaged)
-        result = subprocess.run([build / "bin/msaicerr", "-d", tmp_path / NAME], capture_output=True, check=False)
+        result = subprocess.run(
+            [build / "bin/msaicerr", "-d", tmp_path / NAME], capture_output=True, check=False
+        )
         assert result.returncode in (0, 4), result.stderr
         assert result.stderr if result.returncode else arrays_in(tmp_path)
 

@@ -43,9 +43,9 @@ static void the_same_bytes_as_each_type(void **state)
         const char *type;
         double least, most;
     } cases[] = {
-        {"bfloat16", -2, 1},       {"float16", -2, 1.875},   {"complex32", -2, 1.875},
-        {"int4", -8, 3},           {"int8", -128, 63},       {"uint8", 0, 192},
-        {"int16", -16384, 16256},  {"uint16", 0, 49152},     {"int32", -0x3FFFC080, 0},
+        {"bfloat16", -2, 1},       {"float16", -2, 1.875},       {"complex32", -2, 1.875},
+        {"int4", -8, 3},           {"int8", -128, 63},           {"uint8", 0, 192},
+        {"int16", -16384, 16256},  {"uint16", 0, 49152},         {"int32", -0x3FFFC080, 0},
         {"uint32", 0, 0xC0003F80}, {"float8_e4m3fn", -2, 1.875}, {"int64", 0xC0003F80, 0xC0003F80},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
