@@ -16,13 +16,13 @@ enum { INPUT_TENSOR = 2, TILING_DATA = 7 };
 static enum scene configured_scene;
 static char configured_path[PATH_MAX];
 
-static enum scene scene_named(const char *name)
+static enum scene scene_named(const char *name, bool is_in_acl_json)
 {
     if (!name)
         return NO_DUMP;
     if (strcmp(name, "aic_err_norm_dump") == 0)
         return FULL;
-    if (strcmp(name, "aic_err_brief_dump") == 0 || strcmp(name, "lite_exception") == 0)
+    if (strcmp(name, "aic_err_brief_dump") == 0 || (is_in_acl_json && strcmp(name, "lite_exception") == 0))
         return BRIEF;
     (void)fprintf(stderr,
                   "cairn simulator: ignoring the dump scene '%s'. "
@@ -33,27 +33,29 @@ static enum scene scene_named(const char *name)
 
 void cairn_sim_configure_dump(const char *scene, const char *path)
 {
-    configured_scene = scene_named(scene);
+    configured_scene = scene_named(scene, true);
     (void)snprintf(configured_path, sizeof configured_path, "%s", path ? path : "");
 }
 
 static const char *dump_root(const char *otherwise)
 {
-    const char *dump = variable("ASCEND_DUMP_PATH"), *work = variable("ASCEND_WORK_PATH");
-    if (dump || work)
-        return dump ? dump : work;
+    const char *root = folder_variable("ASCEND_DUMP_PATH");
+    if (!root)
+        root = folder_variable("ASCEND_WORK_PATH");
+    if (root)
+        return root;
     return *otherwise ? otherwise : ".";
 }
 
 /* The environment goes before acl.json. */
 static enum scene choose_scene(const char **root)
 {
-    enum scene scene = scene_named(variable("ASCEND_DUMP_SCENE"));
-    const char *collect = variable("NPU_COLLECT_PATH");
-    if (scene == NO_DUMP && collect) {
-        *root = collect;
+    enum scene scene = scene_named(variable("ASCEND_DUMP_SCENE"), false);
+    *root = scene == NO_DUMP ? folder_variable("NPU_COLLECT_PATH") : NULL;
+    if (*root)
         return FULL;
-    }
+    if (scene == NO_DUMP && configured_scene == NO_DUMP)
+        return NO_DUMP;
     *root = dump_root(scene ? "" : configured_path);
     return scene ? scene : configured_scene;
 }

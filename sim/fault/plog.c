@@ -20,6 +20,22 @@ const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
+const char *folder_variable(const char *name)
+{
+    const char *path = variable(name);
+    if (!path)
+        return NULL;
+    /* Only a directory has a ".". */
+    char *inside = formatted("%s/.", path);
+    int error = -make_directories(path, DIRECTORY_MODE);
+    if (!error && access(inside, R_OK | W_OK) != 0)
+        error = errno;
+    free(inside);
+    if (error)
+        (void)fprintf(stderr, "cairn simulator: ignoring %s=%s: %s\n", name, path, strerror(error));
+    return error ? NULL : path;
+}
+
 static bool variable_is(const char *name, const char *value)
 {
     const char *actual = getenv(name);

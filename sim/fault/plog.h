@@ -22,6 +22,9 @@ void save_trace(unsigned device, const char *event);
 /* Null if it is unset or empty. */
 const char *variable(const char *name);
 
+/* The same, and makes the folder that it names. As the dumper does, passes over one that it cannot use. */
+const char *folder_variable(const char *name);
+
 struct timespec wall_time(void);
 
 /* The local time as YYYYMMDDhhmmssmmm. */

@@ -44,6 +44,7 @@ def test_logs_and_traces_follow_the_variables(build, tmp_path, variables, expect
         ),
         ({"ASCEND_DUMP_SCENE": FULL, "ASCEND_DUMP_PATH": "d", "ASCEND_WORK_PATH": "w"}, "d", "GatherV2.*"),
         ({"NPU_COLLECT_PATH": "n", "ASCEND_DUMP_PATH": "d"}, "n", "GatherV2.*"),
+        ({"NPU_COLLECT_PATH": "n", "ASCEND_DUMP_SCENE": "lite_exception"}, "n", "GatherV2.*"),
     ],
 )
 def test_dumps_follow_the_variables(build, tmp_path, variables, root, name):
@@ -71,10 +72,17 @@ def test_an_unknown_cause_gets_the_list(build, tmp_path):
 
 
 def test_a_folder_that_cannot_be_made_is_named(build, tmp_path):
-    (tmp_path / "taken").touch()
-    stderr = fault(build, tmp_path, NPU_COLLECT_PATH="taken").stderr
-    assert f"cannot write {tmp_path}/taken/extra-info/data-dump/0/GatherV2." in stderr
+    (tmp_path / "extra-info").touch()
+    stderr = fault(build, tmp_path, NPU_COLLECT_PATH=".").stderr
+    assert f"cannot write {tmp_path}/extra-info/data-dump/0/GatherV2." in stderr
     assert "dump exception to file" not in only(tmp_path, "**/debug/plog/*").read_text()
+
+
+def test_a_dump_path_that_is_no_folder_is_passed_over(build, tmp_path):
+    (tmp_path / "taken").touch()
+    process = fault(build, tmp_path, ASCEND_DUMP_SCENE=FULL, ASCEND_DUMP_PATH="taken", ASCEND_WORK_PATH="w")
+    assert "ignoring ASCEND_DUMP_PATH=taken: Not a directory" in process.stderr
+    assert only(tmp_path, "w/extra-info/data-dump/0/GatherV2.*").is_file()
 
 
 def test_the_kernels_files_name_it(build, tmp_path):
@@ -109,7 +117,14 @@ def test_the_saved_kernel_fails_again_unless_the_hardware_did(build, app, tmp_pa
     assert (f"fault kernel_name={kernel}," in app.run(ASCEND_WORK_PATH=str(tmp_path)).stdout) == bool(status)
 
 
-def test_acl_json_asks_for_the_dump_of_a_programs_own_kernel(app, tmp_path):
+@pytest.mark.parametrize(
+    ("variables", "root"),
+    [({}, "asked"), ({"ASCEND_WORK_PATH": "w"}, "w"), ({"ASCEND_DUMP_SCENE": BRIEF}, ".")],
+)
+def test_acl_json_asks_for_the_dump_of_a_programs_own_kernel(app, tmp_path, variables, root):
+    unset = dict.fromkeys(
+        ("ASCEND_WORK_PATH", "ASCEND_DUMP_PATH", "ASCEND_DUMP_SCENE", "NPU_COLLECT_PATH"), ""
+    )
     (tmp_path / "acl.json").write_text(json.dumps({"dump": {"dump_scene": BRIEF, "dump_path": "asked"}}))
     app.compile("""
         aclrtBinHandle binary; aclrtFuncHandle kernel; uint64_t arguments[] = {0xabc, 0};
@@ -119,6 +134,6 @@ def test_acl_json_asks_for_the_dump_of_a_programs_own_kernel(app, tmp_path):
         OK(aclrtBinaryGetFunction(binary, "mine", &kernel));
         OK(aclrtLaunchKernel(kernel, 1, arguments, sizeof arguments, NULL));
         IS(aclrtSynchronizeStream(NULL), 507015);
-    """).run(ASCEND_PROCESS_LOG_PATH="logs", HOME=str(tmp_path), ASCEND_WORK_PATH="", ASCEND_DUMP_PATH="")
-    assert only(tmp_path, "asked/extra-info/data-dump/0/*").name == "mine_host.o"
+    """).run(ASCEND_PROCESS_LOG_PATH="logs", HOME=str(tmp_path), **(unset | variables))
+    assert only(tmp_path / root, "extra-info/data-dump/0/*").name == "mine_host.o"
     assert "args(0 to 2) after execute:0xabc, 0, " in only(tmp_path, "logs/debug/plog/*").read_text()
