@@ -45,6 +45,8 @@ struct logged_tensor {
     int64_t index;
     uint64_t address, size;
     bool is_unreadable;
+    bool is_argument; /* From the dumper's progress: `index` counts the arguments, and there is no shape or
+                         type. */
 };
 
 typedef VEC(uint64_t) arguments;
