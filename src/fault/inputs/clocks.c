@@ -39,7 +39,7 @@ static marks starts_of(struct clocks *clocks)
             largest = &clock->start;
     vec_each (clock, &clocks->list) {
         const struct membership *start = &clock->start;
-        if (start->joined != UNSAID && start->ranks == largest->ranks &&
+        if (largest && start->joined != UNSAID && start->ranks == largest->ranks &&
             same_text(start->communicator, largest->communicator) &&
             (start == largest || start->rank != largest->rank))
             vec_push(&found, {clock, start->joined});

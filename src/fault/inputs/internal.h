@@ -94,6 +94,9 @@ uint32_t clock_named(struct clocks *clocks, const char *host, uint32_t place);
 void note_start(struct clock *clock, const struct membership *membership);
 void align_clocks(struct clocks *clocks, const sightings *all, struct findings *findings);
 
+/* copies.c: folds what several places hold of one fault. */
+void drop_copies(sightings *all);
+
 /* order.c: moves `all` into `faults`. */
 void order_faults(sightings *all, struct clocks *clocks, struct faults *faults);
 
@@ -105,4 +108,9 @@ static const int64_t MOST_SKEW = SECOND * 3600 * 27;
 static inline bool same_text(const char *a, const char *b)
 {
     return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static inline bool is_timed(const struct fault *fault)
+{
+    return fault->time && fault->microseconds != UNSAID;
 }

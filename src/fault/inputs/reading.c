@@ -207,6 +207,8 @@ static bool read_stream(struct stream *s)
     bool is_known = true;
     if (is_packed(head))
         read_archive(s);
+    else if (has_at(head, 0, "7z\xBC\xAF") || has_at(head, 0, "Rar!\x1A"))
+        s->damage = "it is a 7z or rar archive: unpack it first";
     else if (!is_text(head))
         is_known = false;
     else if (head.size)
