@@ -9,7 +9,7 @@ endfunction()
 cairn_folder(base Threads::Threads m)
 cairn_folder(format m)
 
-cairn_folder(capture cairn_base cairn_format PkgConfig::JANSSON ${CMAKE_DL_LIBS})
+cairn_folder(capture cairn_base cairn_format PkgConfig::JANSSON PkgConfig::ZLIB ${CMAKE_DL_LIBS})
 target_include_directories(cairn_capture PUBLIC ${ARCHIVE_INCLUDE_DIRS})
 cairn_folder(model cairn_capture)
 cairn_folder(views cairn_model)

@@ -32,6 +32,14 @@ bool launch_sample(const struct launcher *launch, const struct settings *setting
 /* Runs the application to its end. `status` is what a shell would give: 128 + n after signal n, and
  * 127 or 126, with false returned, when the program is missing or cannot be run. */
 bool launch_run(char *const *application, int *status);
+
+struct launch_way {
+    const char *speaker, *name; /* In messages: this program, and the application. */
+    int out, err;               /* Its stdout and stderr, or 0 for ours. */
+    bool has_own_group;         /* Signals then go to all of that process group. */
+};
+bool launch_run_as(char *const *application, const struct launch_way *way, int *status);
+
 /* Makes it pass each request for an end on as SIGINT. */
 void launch_pass_on_as_interrupt(void);
 /* The process that it started last. */

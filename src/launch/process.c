@@ -13,35 +13,43 @@
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL_BASE = 128 };
 
 /* Returns an errno. A bare name is looked for on PATH, then in the current directory. */
-static int spawn(pid_t *child, char *const *application, const sigset_t *mask)
+static int spawn(pid_t *child, char *const *application, const struct launch_way *way, const sigset_t *mask)
 {
     posix_spawnattr_t attributes;
     int failure = posix_spawnattr_init(&attributes);
     if (failure)
         return failure;
     posix_spawnattr_setsigmask(&attributes, mask);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    failure = posix_spawnp(child, application[0], NULL, &attributes, application, environ);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSIGMASK | (way->has_own_group ? POSIX_SPAWN_SETPGROUP : 0));
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    if (way->out)
+        posix_spawn_file_actions_adddup2(&files, way->out, STDOUT_FILENO);
+    if (way->err)
+        posix_spawn_file_actions_adddup2(&files, way->err, STDERR_FILENO);
+    failure = posix_spawnp(child, application[0], &files, &attributes, application, environ);
     if (failure == ENOENT && !strchr(application[0], '/'))
-        failure = posix_spawn(child, application[0], NULL, &attributes, application, environ);
+        failure = posix_spawn(child, application[0], &files, &attributes, application, environ);
+    posix_spawn_file_actions_destroy(&files);
     posix_spawnattr_destroy(&attributes);
     return failure;
 }
 
-static volatile sig_atomic_t running_child, knows_only_interrupt;
+static volatile sig_atomic_t running_child, has_own_group, knows_only_interrupt;
 
 void launch_pass_on_as_interrupt(void)
 {
     knows_only_interrupt = true;
 }
 
-/* The terminal signals the whole group itself, so only what a process sent is passed on. */
+/* The terminal signals the whole group itself, so within ours only what a process sent is passed on. */
 static void pass_on(int number, siginfo_t *sender, void *context)
 {
     (void)context;
     int saved = errno;
-    if (running_child && sender->si_code <= 0 && sender->si_pid != running_child)
-        kill(running_child, knows_only_interrupt ? SIGINT : number);
+    if (running_child && (sender->si_code <= 0 || has_own_group) && sender->si_pid != running_child)
+        kill(has_own_group ? -running_child : running_child, knows_only_interrupt ? SIGINT : number);
     errno = saved;
 }
 
@@ -111,27 +119,33 @@ pid_t launch_last_child(void)
 
 bool launch_run(char *const *application, int *status)
 {
+    return launch_run_as(application, &(struct launch_way){"msprof", .name = application[0]}, status);
+}
+
+bool launch_run_as(char *const *application, const struct launch_way *way, int *status)
+{
     sigset_t mask;
     launch_block_ending_signals(&mask);
     signal(SIGCHLD, SIG_DFL); /* Were it ignored, there would be no status to wait for. */
 
     pid_t child = 0;
-    int failure = spawn(&child, application, &mask);
+    int failure = spawn(&child, application, way, &mask);
     if (failure) {
         pthread_sigmask(SIG_SETMASK, &mask, NULL);
-        fprintf(stderr, "msprof: cannot run %s: %s%s\n", application[0], strerror(failure),
+        fprintf(stderr, "%s: cannot run %s: %s%s\n", way->speaker, application[0], strerror(failure),
                 failure == ENOEXEC ? ". A script needs a #! line, or its interpreter before it." : "");
         *status = failure == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
         return false;
     }
 
     last_child = child;
+    has_own_group = way->has_own_group;
     int ended = wait_for(child, &mask);
     *status = WIFSIGNALED(ended) ? EXIT_SIGNAL_BASE + WTERMSIG(ended) : WEXITSTATUS(ended);
     if (WIFSIGNALED(ended))
-        fprintf(stderr, "msprof: %s was ended by signal %d (%s)\n", application[0], WTERMSIG(ended),
+        fprintf(stderr, "%s: %s was ended by signal %d (%s)\n", way->speaker, way->name, WTERMSIG(ended),
                 strsignal(WTERMSIG(ended)));
     else if (*status)
-        fprintf(stderr, "msprof: %s exited with status %d\n", application[0], *status);
+        fprintf(stderr, "%s: %s exited with status %d\n", way->speaker, way->name, *status);
     return true;
 }

@@ -5,6 +5,8 @@
 #define COMMANDS(X) \
     X(info, "Show the hardware, the versions or the status of a device") \
     X(health, "Show the health and error codes of the devices") \
+    X(collect, "Gather the logs, dumps and kernel files of the latest fault") \
+    X(launch, "Run a task with collection switched on, then gather what it left") \
     /* The end of the table. */
 /* clang-format on */
 
