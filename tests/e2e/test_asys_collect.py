@@ -193,7 +193,8 @@ def test_tar_packs_the_same_files_with_dumps_and_graphs_apart(site):
 
 
 @pytest.mark.parametrize(
-    "flags", [["--since=soon"], ["--pid=1,x"], ["--all", "--pid=1"], ["--task_dir=none"], ["--tar=maybe"], ["x"]]
+    "flags",
+    [["--since=soon"], ["--pid=1,x"], ["--all", "--pid=1"], ["--task_dir=none"], ["--tar=maybe"], ["x"]],
 )
 def test_bad_options_are_refused_by_name(site, flags):
     site.collect(*flags, status=2)

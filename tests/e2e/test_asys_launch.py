@@ -41,7 +41,9 @@ def test_other_files_of_the_task_are_kept(site):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_output_streams_and_signals_reach_a_shells_children(site, number):
-    write(site.cwd / "task.sh", "trap 'echo ending; exit 9' TERM INT; echo ready; while :; do sleep 0.01; done")
+    write(
+        site.cwd / "task.sh", "trap 'echo ending; exit 9' TERM INT; echo ready; while :; do sleep 0.01; done"
+    )
     process = site.start("launch", "--task=trap : TERM INT; sh task.sh; exit $?")
     assert process.stdout.readline() == "ready\n"
     process.send_signal(number)
