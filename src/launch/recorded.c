@@ -64,28 +64,18 @@ static int start_relay(struct relay *relay, pthread_t *thread)
     return failure;
 }
 
-/* A shell passes no signal on, so its group gets them. But only the foreground group may use a terminal. */
-static bool is_in_foreground(void)
-{
-    int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (terminal < 0)
-        return false;
-    bool is_ours = tcgetpgrp(terminal) == getpgrp() && isatty(STDIN_FILENO);
-    close(terminal);
-    return is_ours;
-}
-
 bool launch_recorded(const char *command, int record, int *status)
 {
     struct relay relay = {.record = record};
-    pthread_t thread;
+    pthread_t thread = 0;
     int failure = start_relay(&relay, &thread);
     if (failure)
         fatal("cannot start the task: %s", strerror(failure));
     /* Commands are typed for bash, and Debian's sh lacks `source`. */
     char *shell[] = {access("/bin/bash", X_OK) == 0 ? "/bin/bash" : "/bin/sh", "-c", (char *)command, NULL};
+    /* A shell passes no signal on, so its group gets them. But a group of its own cannot read a terminal. */
     struct launch_way way = {"asys", "the task", relay.pipes[OUT][1], relay.pipes[ERR][1],
-                             !is_in_foreground()};
+                             !isatty(STDIN_FILENO)};
     bool has_run = launch_run_as(shell, &way, status);
     close(relay.pipes[STOP][1]);
     pthread_join(thread, NULL);

@@ -6,6 +6,7 @@ import tarfile
 import zlib
 
 import pytest
+
 from fault_site import KERNEL, NOON, Site, fault_lines, files_in, later, line, names_under, stamp, write
 
 LOGS, DUMPS = "dfx/log/host/cann", "dfx/data-dump"

@@ -5,6 +5,7 @@ import shlex
 import signal
 
 import pytest
+
 from fault_site import KERNEL, NOON, Site, fault_lines, files_in, names_under, write
 
 SCREEN, COMMAND = "dfx/log/host/screen.txt", "dfx/log/host/user_cmd"
@@ -19,6 +20,7 @@ def test_it_bundles_what_the_task_wrote_and_returns_its_status(site):
     site.fault(pid=5)  # An earlier task's.
     site.logs = site.root / "made/log"
     log, dump = site.log(100, NOON, fault_lines(100, NOON), kind="run"), site.dump(site.root / "made")
+    site.kernel(site.root / "made/extra-info/ops/0")
     task = (
         'cp -r ../made/log/. "$ASCEND_PROCESS_LOG_PATH"; cp -r ../made/extra-info "$NPU_COLLECT_PATH"; '
         "echo $ASCEND_GLOBAL_LOG_LEVEL $DUMP_GE_GRAPH $ASCEND_SLOG_PRINT_TO_STDOUT; echo oh >&2; exit 7"
@@ -26,7 +28,8 @@ def test_it_bundles_what_the_task_wrote_and_returns_its_status(site):
     env = {"DUMP_GE_GRAPH": "1", "ASCEND_SLOG_PRINT_TO_STDOUT": "1"}
     files = site.run("launch", "--task", task, status=7, **env)
     assert names_under(files, "dfx/log/host/cann") == {log.name}
-    assert names_under(files, "dfx/data-dump") == {dump.name}
+    assert names_under(files, "dfx/data-dump") == {dump.name, f"{KERNEL}.o", f"{KERNEL}.json"}
+    assert f"dfx/ops/0/{KERNEL}.o" in files
     assert site.stdout.startswith("1 1 0\n") and site.stderr.startswith("oh\n") and KERNEL in site.stdout
     assert sorted(files[SCREEN].splitlines()) == [b"1 1 0", b"oh"]
     assert files[COMMAND].decode() == task

@@ -14,11 +14,13 @@
 
 #define PRIVATE_SUFFIX "_private.tar.gz"
 
+enum { PUBLIC, PRIVATE, OUTPUTS }; /* Without --tar, the first is the directory and has everything. */
+
 struct writing {
     struct gathering *g;
-    const char *name;       /* asys_output_<time> */
-    const char *scratch[2]; /* The directory or the archive, and the private archive. */
-    struct tar_gz *archives[2];
+    const char *name; /* asys_output_<time> */
+    const char *scratch[OUTPUTS];
+    struct tar_gz *archives[OUTPUTS];
     size_t done; /* Entries. */
     atomic_int error;
 };
@@ -79,7 +81,7 @@ static void copy_entry(void *context, size_t index, unsigned worker)
     int from = w->error ? -1 : open_entry(w, entry);
     if (from < 0)
         return;
-    char *path = formatted("%s/%s", w->scratch[0], entry->name), *parent = formatted("%s", path);
+    char *path = formatted("%s/%s", w->scratch[PUBLIC], entry->name), *parent = formatted("%s", path);
     make_directories(dirname(parent), 0750);
     int to = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                   entry->source.status.st_mode & 0040 ? 0640 : 0600);
@@ -104,8 +106,9 @@ static void pack_entry(void *context, size_t index, unsigned worker)
     int from = w->error ? -1 : open_entry(w, entry);
     if (from < 0)
         return;
-    struct tar_gz **archive = &w->archives[is_private(entry)];
-    if (*archive || (*archive = tar_gz_create(w->scratch[is_private(entry)])))
+    int output = is_private(entry) ? PRIVATE : PUBLIC;
+    struct tar_gz **archive = &w->archives[output];
+    if (*archive || (*archive = tar_gz_create(w->scratch[output])))
         check_whole(entry, tar_gz_add(*archive, arena_text(&w->g->arena, "%s/%s", w->name, entry->name), from,
                                       entry->source.status.st_size, entry->source.status.st_mtime));
     else
@@ -173,15 +176,15 @@ static int write_bundle(struct gathering *g, struct staging *staging, FILE *repo
     write_checklist(g, &checklist);
     take_text(g, PART_HOST, "checklist.txt", (struct text){checklist.items, checklist.count});
     write_new_entries(&w);
-    for (size_t i = 0; i < COUNT_OF(w.archives); i++) {
+    for (size_t i = 0; i < OUTPUTS; i++) {
         int error = w.archives[i] ? tar_gz_close(w.archives[i]) : 0;
         w.error = w.error ? w.error : error;
     }
-    if (w.archives[1]) {
-        chmod(w.scratch[1], 0600);
-        staging_keep(staging, w.scratch[1], "%s" PRIVATE_SUFFIX, w.name);
+    if (w.archives[PRIVATE]) {
+        chmod(w.scratch[PRIVATE], 0600);
+        staging_keep(staging, w.scratch[PRIVATE], "%s" PRIVATE_SUFFIX, w.name);
     }
-    staging_keep(staging, w.scratch[0], "%s%s", w.name, g->request->wants_tar ? ".tar.gz" : "");
+    staging_keep(staging, w.scratch[PUBLIC], "%s%s", w.name, g->request->wants_tar ? ".tar.gz" : "");
     int error = w.error ? w.error : staging_publish(staging);
     if (!error)
         print_report(&w, (struct text){checklist.items, checklist.count}, report);

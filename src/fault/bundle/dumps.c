@@ -136,7 +136,7 @@ void gather_dumps(struct gathering *g)
                      "The log names the dump %s, which is not there. --task_dir says where the "
                      "task ran.",
                      fault->kernel.dump);
-        unnamed += !fault->kernel.dump;
+        unnamed += !dump || !fault->kernel.dump;
         if (is_core_fault(fault))
             gather_kernel(g, fault, dump ? parent(g, dump->source.path) : NULL,
                           dump ? parent(g, dump->name) : NULL);

@@ -131,8 +131,19 @@ static void take_settings(struct gathering *g, const char *root, const char *sta
     vec_free(&found);
 }
 
+static void take_folder(struct gathering *g, const char *root, const char *start, const char *folder)
+{
+    sources found = {0};
+    walk(g, root, start, ANY_DEPTH, NULL, NULL, &found);
+    vec_each (source, &found)
+        take(g, PART_KERNELS, source, "%s%s", folder, source->below + strlen(start));
+    vec_free(&found);
+}
+
 void gather_operator_settings(struct gathering *g)
 {
+    if (g->request->task) /* What was compiled under NPU_COLLECT_PATH. */
+        take_folder(g, g->request->task->directory, "extra-info/ops", "dfx/ops");
     g->absence[PART_KERNELS] = "no faulting kernel's .o or .json was found";
     paths custom = custom_operator_roots(g);
     for (size_t i = 0; i < custom.count; i++)
@@ -146,9 +157,5 @@ void gather_operator_settings(struct gathering *g)
     struct source order;
     if (source_at(g, arena_text(&g->arena, "%s/vendors/config.ini", installed), &order))
         take(g, PART_HOST, &order, "dfx/ops/vendor_config/config.ini");
-    sources found = {0};
-    walk(g, installed, "debug_kernel", ANY_DEPTH, NULL, NULL, &found);
-    vec_each (source, &found)
-        take(g, PART_KERNELS, source, "dfx/ops/%s", source->below);
-    vec_free(&found);
+    take_folder(g, installed, "debug_kernel", "dfx/ops/debug_kernel");
 }
