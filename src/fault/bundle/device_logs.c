@@ -99,9 +99,9 @@ void gather_device_logs(struct gathering *g)
     mkdir(directory, 0700);
     int status = run_tool(directory, said);
     sources found = {0};
-    walk(g, directory, "", ANY_DEPTH, NULL, NULL, &found);
+    list_below(g, directory, "", ANY_DEPTH, NULL, NULL, &found);
     vec_each (source, &found)
-        take(g, PART_DEVICE, source, "dfx/%s", place_of(g, source->below));
+        take_file(g, PART_DEVICE, source, "dfx/%s", place_of(g, source->below));
     g->absence[PART_DEVICE] = status ? failure_of(g, status, said) : TOOL " exported none";
     if (status && found.count)
         add_note(&g->findings, "The device logs may be incomplete: %s.", g->absence[PART_DEVICE]);

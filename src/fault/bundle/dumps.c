@@ -64,7 +64,7 @@ static void list_dumps(struct gathering *g, dumps *all)
     add_root(&roots, ".");
     for (size_t i = 0; i < roots.count; i++) {
         sources found = {0};
-        walk(g, roots.items[i], DUMPS, ANY_DEPTH, NULL, NULL, &found);
+        list_below(g, roots.items[i], DUMPS, ANY_DEPTH, NULL, NULL, &found);
         vec_each (source, &found)
             vec_push(all, {*source, arena_text(&g->arena, "dfx/data-dump%s", source->below + strlen(DUMPS)),
                            i, false});
@@ -149,9 +149,9 @@ void gather_dumps(struct gathering *g)
         if (!is_kernel && !is_dump(dump))
             dump->is_taken |= S_ISLNK(source->status.st_mode) || is_beside_taken(&all, source);
         if (dump->is_taken)
-            take(g, is_kernel ? PART_KERNELS : PART_DUMPS, source, "%s", dump->name);
+            take_file(g, is_kernel ? PART_KERNELS : PART_DUMPS, source, "%s", dump->name);
         if (dump->is_taken && is_kernel && S_ISREG(source->status.st_mode))
-            take(g, PART_KERNELS, source, "dfx/ops/%s", source->name);
+            take_file(g, PART_KERNELS, source, "dfx/ops/%s", source->name);
         if (!dump->is_taken && intern_find(&g->names, dump->name, strlen(dump->name)) == NONE)
             leave_out(g, is_kernel ? PART_KERNELS : PART_DUMPS, source);
     }

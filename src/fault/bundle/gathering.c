@@ -93,8 +93,8 @@ static void note_link(struct gathering *g, const char *path)
     add_note(&g->findings, "%s is a link, which was not followed.", path);
 }
 
-void walk(struct gathering *g, const char *root, const char *start, int depth,
-          bool (*fits)(const char *name, const void *context), const void *context, sources *found)
+void list_below(struct gathering *g, const char *root, const char *start, int depth,
+                bool (*fits)(const char *name, const void *context), const void *context, sources *found)
 {
     const char *directory = root;
     for (struct text rest = text_of(start); rest.size;) {
@@ -110,7 +110,7 @@ void walk(struct gathering *g, const char *root, const char *start, int depth,
         walk_directory(&(struct walker){g, strlen(root), fits, context, found}, directory, depth);
 }
 
-void take(struct gathering *g, enum part part, const struct source *source, const char *format, ...)
+void take_file(struct gathering *g, enum part part, const struct source *source, const char *format, ...)
 {
     if (S_ISLNK(source->status.st_mode)) {
         note_link(g, source->path);
@@ -134,7 +134,7 @@ void take_text(struct gathering *g, enum part part, const char *name, struct tex
         close(fd);
     struct source source;
     if (!error && source_at(g, path, &source))
-        take(g, part, &source, "%s", name);
+        take_file(g, part, &source, "%s", name);
     else
         add_note(&g->findings, "%s cannot be written: %s.", name, strerror(-error));
 }

@@ -76,14 +76,14 @@ enum { ANY_DEPTH = 64 };
 
 /* Appends the files in `root`/`start` whose names fit (all, with null), sorted. The root may be reached
  * through links, as the user names it. Below it none is followed, and earlier bundles are passed over. */
-void walk(struct gathering *g, const char *root, const char *start, int depth,
-          bool (*fits)(const char *name, const void *context), const void *context, sources *found);
+void list_below(struct gathering *g, const char *root, const char *start, int depth,
+                bool (*fits)(const char *name, const void *context), const void *context, sources *found);
 
 /* False if there is neither a file nor a link. */
 bool source_at(struct gathering *g, const char *path, struct source *source);
 
 /* Puts the file into the bundle under the name `format`, unless that is taken. A link is only reported. */
-void take(struct gathering *g, enum part part, const struct source *source, const char *format, ...)
+void take_file(struct gathering *g, enum part part, const struct source *source, const char *format, ...)
     PRINTF_LIKE(4);
 void take_text(struct gathering *g, enum part part, const char *name, struct text text);
 void leave_out(struct gathering *g, enum part part, const struct source *source);

@@ -52,7 +52,7 @@ static void take_task(struct gathering *g, const struct task *task)
     int error = mask_file(task->screen, &task->secrets);
     struct source screen;
     if (!error && source_at(g, task->screen, &screen))
-        take(g, PART_HOST, &screen, "dfx/log/host/screen.txt");
+        take_file(g, PART_HOST, &screen, "dfx/log/host/screen.txt");
     else
         add_note(&g->findings, "The task's output is left out, as it could not be searched for secrets.");
 }
@@ -65,9 +65,9 @@ static void take_machine(struct gathering *g)
     if (error)
         add_note(&g->findings, "Versions and health cannot be written: %s.", strerror(-error));
     sources found = {0};
-    walk(g, directory, "", 1, NULL, NULL, &found);
+    list_below(g, directory, "", 1, NULL, NULL, &found);
     vec_each (source, &found)
-        take(g, PART_MACHINE, source, "%s", source->name);
+        take_file(g, PART_MACHINE, source, "%s", source->name);
     g->absence[PART_MACHINE] = "see below";
     vec_free(&found);
 }
@@ -79,7 +79,7 @@ void gather_host(struct gathering *g)
     struct source install;
     if (source_at(g, "/var/log/ascend_seclog/ascend_install.log", &install) &&
         access(install.path, R_OK) == 0)
-        take(g, PART_HOST, &install, "dfx/log/host/install/%s", install.name);
+        take_file(g, PART_HOST, &install, "dfx/log/host/install/%s", install.name);
     if (g->request->task)
         take_task(g, g->request->task);
     g->absence[PART_HOST] = "no installer's log or kernel message on the cards can be read";

@@ -27,16 +27,16 @@ static void search_in(struct search *s, const char *root, int depth, bool by_nam
     if (!root || (s->has[KERNEL_JSON] && s->has[KERNEL_OBJECT]))
         return;
     sources found = {0};
-    walk(s->g, root, "", depth, by_name ? may_belong : is_compiled, s->kernel, &found);
+    list_below(s->g, root, "", depth, by_name ? may_belong : is_compiled, s->kernel, &found);
     vec_each (source, &found) {
         enum kernel_file kind =
             S_ISREG(source->status.st_mode) ? kernel_file_kind(s->kernel, source->path) : NOT_THE_KERNELS;
         if (kind == NOT_THE_KERNELS || s->has[kind])
             continue;
         s->has[kind] = true;
-        take(s->g, PART_KERNELS, source, "dfx/ops/%s", source->name);
+        take_file(s->g, PART_KERNELS, source, "dfx/ops/%s", source->name);
         if (s->beside)
-            take(s->g, PART_KERNELS, source, "%s/%s", s->beside, source->name);
+            take_file(s->g, PART_KERNELS, source, "%s/%s", s->beside, source->name);
     }
     vec_free(&found);
 }
@@ -95,7 +95,7 @@ static void reuse_found(struct search *s)
     for (size_t i = 0, count = s->g->entries.count; s->beside && i < count; i++) {
         struct entry entry = s->g->entries.items[i];
         if (text_starts(text_of(entry.name), "dfx/ops/") && kernel_file_kind(s->kernel, entry.source.path))
-            take(s->g, PART_KERNELS, &entry.source, "%s/%s", s->beside, entry.source.name);
+            take_file(s->g, PART_KERNELS, &entry.source, "%s/%s", s->beside, entry.source.name);
     }
 }
 
@@ -123,20 +123,20 @@ void gather_kernel(struct gathering *g, const struct fault *fault, const char *n
 static void take_settings(struct gathering *g, const char *root, const char *start, const char *folder)
 {
     sources found = {0};
-    walk(g, root, start, ANY_DEPTH, is_compiled, NULL, &found);
+    list_below(g, root, start, ANY_DEPTH, is_compiled, NULL, &found);
     vec_each (source, &found)
         if (strstr(source->below, "/config/") && text_ends(text_of(source->name), ".json"))
-            take(g, PART_HOST, source, "dfx/ops/%s/%s", folder,
-                 source->below + (*start ? strlen(start) + 1 : 0));
+            take_file(g, PART_HOST, source, "dfx/ops/%s/%s", folder,
+                      source->below + (*start ? strlen(start) + 1 : 0));
     vec_free(&found);
 }
 
 static void take_folder(struct gathering *g, const char *root, const char *start, const char *folder)
 {
     sources found = {0};
-    walk(g, root, start, ANY_DEPTH, NULL, NULL, &found);
+    list_below(g, root, start, ANY_DEPTH, NULL, NULL, &found);
     vec_each (source, &found)
-        take(g, PART_KERNELS, source, "%s%s", folder, source->below + strlen(start));
+        take_file(g, PART_KERNELS, source, "%s%s", folder, source->below + strlen(start));
     vec_free(&found);
 }
 
@@ -156,6 +156,6 @@ void gather_operator_settings(struct gathering *g)
     take_settings(g, installed, "vendors", "vendor_config");
     struct source order;
     if (source_at(g, arena_text(&g->arena, "%s/vendors/config.ini", installed), &order))
-        take(g, PART_HOST, &order, "dfx/ops/vendor_config/config.ini");
+        take_file(g, PART_HOST, &order, "dfx/ops/vendor_config/config.ini");
     take_folder(g, installed, "debug_kernel", "dfx/ops/debug_kernel");
 }

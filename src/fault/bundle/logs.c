@@ -65,7 +65,7 @@ static void add_log(struct gathering *g, const struct source *source, logs *all)
     struct log log = {*source, pid_in_name(source->name), .began = log_clock_in_name(source->name)};
     int fd = S_ISREG(source->status.st_mode) ? open_regular(source->path) : -1;
     if (fd < 0) { /* This reports it. */
-        take(g, PART_LOGS, source, "dfx/log/host/cann/%s", source->below);
+        take_file(g, PART_LOGS, source, "dfx/log/host/cann/%s", source->below);
         return;
     }
     read_end(g, &log, fd);
@@ -87,8 +87,8 @@ static void list_logs(struct gathering *g, const char *root, logs *all)
     static const char *const kinds[] = {"debug", "run", "security", "plog", "slog"};
     sources found = {0}, loose = {0};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        walk(g, root, kinds[i], ANY_DEPTH, NULL, NULL, &found);
-    walk(g, root, "", 2, is_log_name, NULL, &loose);
+        list_below(g, root, kinds[i], ANY_DEPTH, NULL, NULL, &found);
+    list_below(g, root, "", 2, is_log_name, NULL, &loose);
     vec_each (source, &loose)
         if (source->below == source->name || text_starts(text_of(source->below), "device-"))
             vec_push(&found, *source);
@@ -221,7 +221,7 @@ void gather_logs(struct gathering *g)
     list_processes(g, &all);
     vec_each (log, &all) {
         if (log->is_taken)
-            take(g, PART_LOGS, &log->source, "dfx/log/host/cann/%s", log->source.below);
+            take_file(g, PART_LOGS, &log->source, "dfx/log/host/cann/%s", log->source.below);
         else
             leave_out(g, PART_LOGS, &log->source);
         if (log->is_taken && log->program && g->faults.count && log->pid == g->faults.items[0]->pid &&

@@ -53,12 +53,12 @@ void gather_traces(struct gathering *g)
     const char *work = directory_in("ASCEND_WORK_PATH");
     const char *root = work ? arena_text(&g->arena, "%s/atrace", work) : at_home(g, "ascend/atrace");
     sources found = {0};
-    walk(g, root, "", ANY_DEPTH, NULL, NULL, &found);
+    list_below(g, root, "", ANY_DEPTH, NULL, NULL, &found);
     g->absence[PART_TRACES] =
         g->request->task ? "the task wrote none" : arena_text(&g->arena, "none in %s", root);
     vec_each (source, &found)
         if (is_wanted(g, source, false))
-            take(g, PART_TRACES, source, "dfx/atrace/%s", source->below);
+            take_file(g, PART_TRACES, source, "dfx/atrace/%s", source->below);
         else
             leave_out(g, PART_TRACES, source);
     vec_each (source, &found)
@@ -83,8 +83,9 @@ static void take_graph(struct gathering *g, const struct source *source)
     const char *kind = *source->name == 'T' ? "tf" : "ge";
     const char *flat = arena_text(&g->arena, "dfx/graph/%s/%s", kind, source->name);
     bool is_free = intern_find(&g->names, flat, strlen(flat)) == NONE;
-    take(g, PART_GRAPHS, source, "dfx/graph/%s/%s%s", kind,
-         !is_free && source->below == source->name ? "top/" : "", is_free ? source->name : source->below);
+    take_file(g, PART_GRAPHS, source, "dfx/graph/%s/%s%s", kind,
+              !is_free && source->below == source->name ? "top/" : "",
+              is_free ? source->name : source->below);
 }
 
 void gather_graphs(struct gathering *g)
@@ -98,7 +99,7 @@ void gather_graphs(struct gathering *g)
     size_t before = g->entries.count;
     for (size_t i = 0; i < roots.count && g->entries.count == before; i++) {
         sources found = {0};
-        walk(g, roots.items[i], "", GRAPH_DEPTH, is_graph, NULL, &found);
+        list_below(g, roots.items[i], "", GRAPH_DEPTH, is_graph, NULL, &found);
         vec_each (source, &found)
             if (is_wanted(g, source, true))
                 take_graph(g, source);
