@@ -85,7 +85,10 @@ def test_it_takes_what_is_around_the_latest_fault(site):
 
 def test_a_timeout_brings_in_the_fault_that_it_waited_for(site):
     cause = site.fault(100, later(minutes=-30))
-    timeout = "hccl fftsplus task timeout occurred during task execution, stream_id:4, sq_id:4, task_id:9"
+    timeout = (
+        "The error from device(chipId:1, dieId:0), serial number is 1, hccl fftsplus task timeout occurred "
+        "during task execution, stream_id:4, sq_id:4, task_id:9, stuck notify num:1, timeout:1836."
+    )
     victim = site.log(101, NOON, line(101, NOON, timeout))
     site.fault(50, later(hours=-3))
     assert names_under(site.collect(), LOGS) == names(cause, victim)
