@@ -33,6 +33,14 @@ set_source_files_properties(fault/dump/data_type.c fault/dump/statistics.c PROPE
 
 cairn_folder(fault cairn_dump_proto cairn_capture cairn_launch)
 
+# The files of a single-operator case, as the bytes of C arrays.
+foreach(name common.h replay.c run.sh sample.c)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS fault/report/templates/${name}.in)
+  file(READ fault/report/templates/${name}.in digits HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," numbers "${digits}")
+  file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/generated/${name}.inc CONTENT "${numbers}0\n")
+endforeach()
+
 cairn_folder(collect cairn_format Threads::Threads ${CMAKE_DL_LIBS})
 cairn_folder(launch cairn_base cairn_collect PkgConfig::JANSSON)
 
@@ -53,7 +61,7 @@ cairn_program(cairn cairn_fault cairn_launch cairn_sinks)
 
 cairn_program(asys cairn_fault cairn_launch)
 
-cairn_program(msaicerr cairn_fault)
+cairn_program(msaicerr cairn_fault PkgConfig::ELF)
 
 add_subdirectory(collect)
 add_subdirectory(mspti)
