@@ -53,15 +53,6 @@ static bool take_type(struct analysis *analysis, struct dump_tensor *tensor)
     return !mode || strcmp(mode, "DtypeByte") != 0;
 }
 
-static const char *shape_of(struct analysis *analysis, const struct dump_tensor *tensor)
-{
-    enum { MOST_SHOWN = 32 };
-    const char *shape = "";
-    for (size_t i = 0; i < MIN(tensor->rank, MOST_SHOWN); i++)
-        shape = arena_text(&analysis->arena, "%s%s%" PRIu64, shape, i ? ", " : "", tensor->dims[i]);
-    return shape;
-}
-
 static bool summarise(struct analysis *analysis, const struct dump_tensor *tensor,
                       const struct data_type *type, struct tensor_statistics *values)
 {
@@ -106,9 +97,10 @@ static void describe(struct analysis *analysis, const struct dump_tensor *tensor
     static const char *const guesses[] = {"float32", "float16", "bfloat16", "int32", "int64"};
     const char *name =
         arena_text(&analysis->arena, "%s[%" PRIu32 "]", role_name(tensor->role), tensor->index);
-    add_line(analysis, tensors, "%s shape: (%s) size: %" PRIu64 " dtype: %s", name,
-             shape_of(analysis, tensor), tensor->size,
+    char *shape = converted_shape(tensor);
+    add_line(analysis, tensors, "%s shape: %s size: %" PRIu64 " dtype: %s", name, shape, tensor->size,
              tensor->is_tiling ? "tiling data" : tensor->type->name);
+    free(shape);
     if (tensor->file)
         add_line(analysis, tensors, "  %s", tensor->file);
     if (!tensor->is_whole)
@@ -136,7 +128,7 @@ static void show_tiling_as(struct analysis *analysis, const bytes *tiling, const
         memcpy(&raw, tiling->items + at, size);
         char number[48];
         double value = 0;
-        numbers_as_doubles(type, &raw, 1, &value);
+        stored_as_doubles(type, &raw, 1, &value);
         vec_append(&line, ", ", at ? 2 : 0);
         vec_append(&line, number,
                    is_floating(type)
