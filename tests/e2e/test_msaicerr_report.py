@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from faulted import fault, injected_kernel, only, run_at_home
 from synthetic.dumps import Tensor, field, write_dump
 
@@ -31,8 +32,8 @@ SECTIONS = [
 
 
 def line(text, module="RUNTIME", level="ERROR"):
-    origin = "[tid:77]" if module == "IDEDD" else "77 Print:"
-    return f"[{level}] {module}(77,python):2026-01-01-12:00:00.100.000 [a.cc:1]{origin}{' ' * (module == 'IDEDD')}{text}\n"
+    origin = "[tid:77] " if module == "IDEDD" else "77 Print:"
+    return f"[{level}] {module}(77,python):2026-01-01-12:00:00.100.000 [a.cc:1]{origin}{text}\n"
 
 
 def plog(kernel=KERNEL, words=(X, Y), tensors=(), dump=DUMP, more=""):

@@ -142,7 +142,7 @@ static enum report_code analyse(struct report *report, const struct fault *fault
 static enum report_code analyse_all(struct report *report)
 {
     enum report_code code = REPORT_NO_ERROR;
-    const struct input_file *dumps[MOST_ANALYSED];
+    const struct input_file *dumps[MOST_ANALYSED] = {0};
     vec_each (fault, &report->inputs.faults.list) {
         size_t count = report->summaries.count;
         if (!is_core_fault(fault) || (count && fault->is_stale))
