@@ -188,7 +188,7 @@ def test_any_changed_argument_is_found(folder, report):
 def test_bad_addresses(folder, report):
     (folder / "plog-77_1.log").write_text(plog(tensors=[(0, X, 16), (1, 1 << 50, 16)]))
     info = report(folder, 102)
-    assert f"addr: {X:#x} end_addr:{X + 16:#x} size: 0x10" in info
+    assert f"arg[0] addr: {X:#x} end_addr:{X + 16:#x} size: 0x10" in info
     assert "0x4000000000000 is out of range" in info
     unreadable = dumper(f"the address maybe invalid, D2H failed, addr info: {Y:#x};16.")
     (folder / "plog-77_1.log").write_text(plog(tensors=[(0, X, 16), (1, Y, 16)], more=unreadable))
@@ -344,12 +344,22 @@ def test_checking_a_device(msaicerr, simulator, tmp_path):
     assert "was not run" in msaicerr("-e", status=2)
 
 
+def test_a_device_that_adds_wrongly(build, msaicerr, report, simulator, tmp_path):
+    (tmp_path / "idle.h").write_text("#include <aclnnop/aclnn_add.h>\n#define aclnnAdd(...) 0\n")
+    simulator["CFLAGS"] += f" -include {tmp_path}/idle.h"
+    assert "Element 1 of a sum is 0, not 3." in msaicerr("-e", status=103, **simulator)
+    job = tmp_path / "job"
+    job.mkdir()
+    fault(build, job, "ecc", ASCEND_DUMP_SCENE="aic_err_brief_dump")
+    assert "The sample operator fails on this device" in report(job, 103, **simulator)
+
+
 def test_real_logs_match_their_json(shared, report):
     info = report(shared / "faults/files/gatherv3-trap-2025")
     assert re.search(r"json file +: .*GatherV3_\w+_high_performance.json", info)
     assert "input[1] addr: 0x12d340000000 end_addr:0x12d340000320" in info
     assert "tiling data in int64: [10330, 48, 3," in info
     assert "arguments are the same" in info
-    assert re.search(
-        r"json file +: .*te_gatherv2_\w+.json", report(shared / "faults/files/gatherv2-graph-2023")
-    )
+    info = report(shared / "faults/files/gatherv2-graph-2023")
+    assert re.search(r"json file +: .*te_gatherv2_\w+.json", info)
+    assert "probably misread" in info

@@ -30,6 +30,10 @@ enum report_code conclude(struct analysis *analysis, const char **conclusion)
         *conclusion = arena_text(&analysis->arena, "The kernel was not run again. %s", analysis->rerun.said);
     else if (is_broken)
         *conclusion = "The sample operator fails on this device: check the card, the driver and CANN.";
+    else if (analysis->diagnosis.verdict == VERDICT_HARDWARE)
+        *conclusion = rerun == RUN_FAILED
+                          ? "The kernel fails again when run alone: try it on another card."
+                          : "The kernel passes when run alone, as it can after a hardware fault.";
     else if (rerun == RUN_FAILED)
         *conclusion = "The kernel fails again when run alone: the cause is in it, its tiling or its inputs.";
     else
@@ -167,7 +171,8 @@ void write_info(FILE *out, const struct analysis *analysis, const char *conclusi
             print_line(out, "Also: %s", analysis->failed[i]);
     print_line(out, "Software or hardware: %s. %s", verdict_name(diagnosis->verdict), diagnosis->reason);
     vec_each (advice, &diagnosis->advice)
-        print_line(out, "- %s", *advice);
+        if (!analysis->has_dump || !strstr(*advice, "msaicerr -p")) /* That advice has been taken. */
+            print_line(out, "- %s", *advice);
     put_basics(out, analysis);
     put_registers(out, analysis);
     put_place(out, analysis);

@@ -5,9 +5,11 @@
 
 enum { ADDRESS_BITS = 48, MOST_COMPARED = 1024 };
 
+/* Without a full dump's description, the dumper counts arguments and does not tell inputs from outputs. */
 static const char *label(struct analysis *analysis, const struct logged_tensor *tensor)
 {
-    return arena_text(&analysis->arena, "%s[%" PRId64 "]", tensor->role ? tensor->role : "tensor",
+    bool is_vague = !tensor->role || (strcmp(tensor->role, "input") == 0 && !tensor->shape);
+    return arena_text(&analysis->arena, "%s[%" PRId64 "]", is_vague ? "arg" : tensor->role,
                       tensor->index == UNSAID ? tensor - analysis->fault->kernel.tensors.items
                                               : tensor->index);
 }
@@ -82,6 +84,19 @@ static void check_overlaps(struct analysis *analysis)
         }
 }
 
+/* Logs of 2023 can have, behind a right first argument, addresses of the host's operating system. No kernel
+ * knows those, so they are not what it left. Small negative numbers have more bits set. */
+static bool is_misread(const struct faulting_kernel *kernel)
+{
+    for (size_t i = 1; i < MIN(kernel->before.count, kernel->after.count); i++) {
+        uint64_t word = kernel->after.items[i];
+        if (word != kernel->before.items[i] && word >> ADDRESS_BITS == 0xffff && word >> 40 != 0xffffff &&
+            word % 256 == 0)
+            return kernel->before.items[0] == kernel->after.items[0];
+    }
+    return false;
+}
+
 static void check_arguments(struct analysis *analysis)
 {
     const struct faulting_kernel *kernel = &analysis->fault->kernel;
@@ -89,6 +104,12 @@ static void check_arguments(struct analysis *analysis)
         add_line(analysis, memory,
                  "The arguments were not compared: that takes those before execution, which "
                  "ASCEND_DUMP_SCENE=aic_err_norm_dump logs, and those after.");
+        return;
+    }
+    if (is_misread(kernel)) {
+        add_line(analysis, memory,
+                 "*[WARNING]The arguments after execution differ, but hold addresses of the host's "
+                 "operating system: the runtime probably misread them.");
         return;
     }
     for (size_t i = 0; i < MIN(kernel->before.count, kernel->after.count); i++)
