@@ -1,6 +1,7 @@
 #include "fault/cause.h"
 
 #include "base/memory.h"
+#include "driver/hardware.h"
 
 #include <strings.h>
 
@@ -15,8 +16,15 @@ static const struct sim_cause causes[] = {
     {"timeout", .text = "timeout or trap error.", .is_timeout = true},
 };
 
+/* The 910's mask ends at bit 63. It takes such an address for an illegal instruction. */
+static const struct sim_cause misaligned_on_910 = {
+    "misaligned", UNIT_SCALAR, 4,
+    .text = "An instruction is illegal, most often for an unaligned UB address."};
+
 const struct sim_cause *cairn_sim_cause(const char *name)
 {
+    if (name && strcasecmp(name, misaligned_on_910.name) == 0 && cairn_sim_card()->error_form == ERRORS_910)
+        return &misaligned_on_910;
     for (size_t i = 0; name && i < COUNT_OF(causes); i++)
         if (strcasecmp(name, causes[i].name) == 0)
             return &causes[i];

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-enum core_unit { UNIT_NONE, UNIT_MTE, UNIT_VECTOR, UNIT_CUBE, UNITS };
+enum core_unit { UNIT_NONE, UNIT_MTE, UNIT_VECTOR, UNIT_CUBE, UNIT_SCALAR, UNITS };
 
 struct sim_cause {
     const char *name;

@@ -24,8 +24,10 @@ static void set_mask(struct core_line *line)
         return;
     line->words[cause->bit / 64] = UINT64_C(1) << cause->bit % 64;
     /* The unit's register keeps bits 17:2 of the failed instruction's address, in two bytes. */
+    static const uint8_t high_byte[UNITS] = {
+        [UNIT_MTE] = 32, [UNIT_VECTOR] = 32, [UNIT_CUBE] = 24, [UNIT_SCALAR] = 23};
     uint64_t pc = (PC_START + FAULT_OFFSET) >> 2;
-    line->registers[cause->unit] = (pc & 0xFF) | (pc >> 8 & 0xFF) << (cause->unit == UNIT_CUBE ? 24 : 32) |
+    line->registers[cause->unit] = (pc & 0xFF) | (pc >> 8 & 0xFF) << high_byte[cause->unit] |
                                    (cause->bit == MTE_ADDRESS_BIT ? BUS_DECODE_ERROR : 0);
 }
 
@@ -34,11 +36,11 @@ static const char *mask_fields(struct incident *incident, const struct core_line
     return arena_text(&incident->arena,
                       "core id is %u, error code = %#" PRIx64 ", dump info: pc start: %#" PRIx64
                       ", current: %#" PRIx64 ", vec error info: %#" PRIx64 ", mte error info: %#" PRIx64
-                      ", ifu error info: 0, ccu error info: 0, cube error info: %#" PRIx64
+                      ", ifu error info: 0, ccu error info: %#" PRIx64 ", cube error info: %#" PRIx64
                       ", biu error info: 0, aic error mask: 0x6500020bd00028c, para base: %#" PRIx64,
                       line->core, line->words[0], PC_START | pc_flags, PC_START + STOP_OFFSET,
-                      line->registers[UNIT_VECTOR], line->registers[UNIT_MTE], line->registers[UNIT_CUBE],
-                      incident->argument_address);
+                      line->registers[UNIT_VECTOR], line->registers[UNIT_MTE], line->registers[UNIT_SCALAR],
+                      line->registers[UNIT_CUBE], incident->argument_address);
 }
 
 /* 2 and 0 are a trap on a read, in a vector and in a cube core. */
@@ -63,9 +65,9 @@ static void log_910(struct incident *incident, struct core_line line)
          device, line.serial, mask_fields(incident, &line, UINT64_C(1) << 59), line.cause->text);
     plog(LOG_REPORTED, "PrintCoreErrorInfo",
          "The extend info from device(%u), serial number is %u, there is aicore error, core id is %u, "
-         "aicore int: 0x10, aicore error2: %#" PRIx64 ", axi clamp ctrl: 0, axi clamp state: 0, "
+         "aicore int: 0x10, aicore error2: 0, axi clamp ctrl: 0, axi clamp state: 0, "
          "biu status0: 0, biu status1: 0, clk gate mask: 0",
-         device, line.serial, line.core, line.words[1]);
+         device, line.serial, line.core);
 }
 
 static void log_stars(struct incident *incident, struct core_line line)
