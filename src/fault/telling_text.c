@@ -17,7 +17,7 @@ struct page {
 static void paragraph(const struct page *page, const char *lead, const char *text)
 {
     size_t indent = strlen(lead), room = page->width - indent;
-    for (size_t left = strlen(text); left; lead = "") {
+    for (size_t left = text ? strlen(text) : 0; left; lead = "") {
         size_t size = left;
         if (left > room) {
             const char *space = memrchr(text, ' ', room + 1);

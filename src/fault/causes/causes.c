@@ -44,12 +44,6 @@ static int64_t bit_number(unsigned word, unsigned bit)
     return word == 2 && bit >= 32 ? 145 + bit - 32 : word * 64 + bit;
 }
 
-/* A lone 0 is how the runtime prints no code at all. Only its text tells that from code 0. */
-static bool has_codes(const struct core_error *core)
-{
-    return core->numbers.count != 1 || core->numbers.items[0] || (core->text && strstr(core->text, "L0A"));
-}
-
 static void decode(struct diagnosis *diagnosis, const struct fault *fault)
 {
     for (uint32_t position = 0; position < fault->cores.count; position++) {
@@ -57,9 +51,8 @@ static void decode(struct diagnosis *diagnosis, const struct fault *fault)
         for (unsigned word = 0; word < COUNT_OF(core->words); word++)
             for (uint64_t rest = core->words[word]; rest; rest &= rest - 1)
                 add_cause(diagnosis, fault, position, bit_number(word, __builtin_ctzll(rest)), UNSAID);
-        if (has_codes(core))
-            vec_each (code, &core->numbers)
-                add_cause(diagnosis, fault, position, UNSAID, *code);
+        vec_each (code, &core->numbers)
+            add_cause(diagnosis, fault, position, UNSAID, *code);
     }
     if (diagnosis->causes.count)
         sort_causes(diagnosis->causes.items, diagnosis->causes.count, NULL);

@@ -5,8 +5,7 @@
     "Rerun on another card (ASCEND_RT_VISIBLE_DEVICES). If only this one fails, take it out of service."
 #define TRY_SHAPES \
     "Check the operator's shapes and data types against its limits; try a newer CANN or kernel."
-#define TRY_PLOG \
-    "Run `asys collect` on that machine and explain its output, or explain ~/ascend/log: the plog has "
+#define TRY_PLOG "Explain ~/ascend/log on that machine, or the output of `asys collect`: the plog has "
 
 static const struct {
     enum verdict verdict;
@@ -37,7 +36,8 @@ static const struct {
         {VERDICT_SOFTWARE,
          "the kernel computed an address that the instruction cannot take",
          {"If the kernel is yours, keep UB addresses on multiples of 32 bytes, in the last tile too.",
-          "Otherwise try contiguous inputs with the last dimension padded to 32 bytes, or a newer CANN."}},
+          "Otherwise check index inputs for range, try contiguous inputs padded to 32 bytes, or a newer "
+          "CANN."}},
     [CAUSE_CONFLICT] = {VERDICT_SOFTWARE,
                         "two accesses met in one buffer, so the kernel lacks a synchronisation",
                         {"If the kernel is yours, check its set and wait flags and double buffers with "
@@ -136,20 +136,15 @@ static bool judge_hardware(struct diagnosis *diagnosis, const struct fault *faul
     return true;
 }
 
-static bool has_trap_status(const struct fault *fault)
-{
-    const struct status *status = status_of(fault);
-    return status && strstr(status->text, " trap");
-}
-
 /* The runtime prints the same for a timeout and a trap, and only the status tells them apart. */
 static void judge_without_cause(struct diagnosis *diagnosis, const struct fault *fault)
 {
     const struct field *type = fault->cores.count ? core_field(fault->cores.items, "subErrType") : NULL;
+    const struct status *status = status_of(fault);
     const uint64_t no_trap = 4;
     if (fault->class == FAULT_TIMEOUT)
         judge_as(diagnosis, CAUSE_TIMEOUT, "a kernel did not finish in time");
-    else if (has_trap_status(fault))
+    else if (status && status->stop == STOP_TRAP)
         judge_as(diagnosis, CAUSE_TRAP, "the kernel stopped on a trap");
     else if (!fault->cores.count)
         leave_undecided(diagnosis, "the line with the core's error code is missing",
@@ -160,7 +155,7 @@ static void judge_without_cause(struct diagnosis *diagnosis, const struct fault 
     else if (fault->family == FAMILY_9201)
         leave_undecided(diagnosis, "on this chip, code 0 is a trap, a timeout or an L0A conflict",
                         TRY_PLOG "the status (retCode). Look for an [ASSERT] line in the job's output too.");
-    else if (status_of(fault) || (type && type->values[0] < no_trap))
+    else if ((status && status->stop == STOP_EXCEPTION) || (type && type->values[0] < no_trap))
         judge_as(diagnosis, CAUSE_TRAP, "the kernel stopped on a trap, with no error bit set");
     else
         leave_undecided(diagnosis,
@@ -171,8 +166,9 @@ static void judge_without_cause(struct diagnosis *diagnosis, const struct fault 
 static void advise_on_material(struct diagnosis *diagnosis, const struct fault *fault, bool is_decided)
 {
     if (is_decided && !fault->kernel.name)
-        advise(diagnosis,
-               TRY_PLOG "the kernel's name. In PyTorch, ASCEND_LAUNCH_BLOCKING=1 makes the traceback true.");
+        advise(
+            diagnosis,
+            "For the kernel's name, explain ~/ascend/log, or rerun PyTorch with ASCEND_LAUNCH_BLOCKING=1.");
     if (fault->kernel.dump)
         advise(
             diagnosis,

@@ -77,7 +77,8 @@ static const char *buffer_address(struct arena *arena, const struct core_error *
     bool has_address = meaning->unit == UNIT_BIU || meaning->kind == CAUSE_BUFFER_RANGE ||
                        meaning->kind == CAUSE_ALIGNMENT || meaning->kind == CAUSE_CONFLICT;
     uint64_t address, repeat;
-    if (!has_address || !read_slice(core, addresses[meaning->unit], &address))
+    /* Units leave the address at 0 for many errors, so that says nothing. */
+    if (!has_address || !read_slice(core, addresses[meaning->unit], &address) || !address)
         return NULL;
     if (meaning->unit == UNIT_VECTOR && read_slice(core, (struct slice){"vec error info", 8, 8, 0}, &repeat))
         return arena_text(arena, "near buffer address 0x%" PRIx64 ", repeat count %" PRIu64, address, repeat);

@@ -18,16 +18,17 @@ const struct meaning *code_meaning(uint64_t code);
 #define REASON_RAS "the device reported a hardware (RAS) event with it"
 #define TRY_HEALTH "Run `asys health`, and keep the output of `asys collect` for the card's supplier."
 
-enum { STATUS_SUSPECT_REMOTE = 507057 };
+enum { STATUS_MODEL_FAILED = 507011, STATUS_SUSPECT_REMOTE = 507057 };
 
 struct status {
     int64_t acl, ret_code; /* The latter is 0 where there is none. */
     const char *text;
     enum verdict verdict;
-    const char *advice; /* Null where the fault's class says enough. */
+    const char *advice;                                   /* Null where the fault's class says enough. */
+    enum { STOP_UNSAID, STOP_EXCEPTION, STOP_TRAP } stop; /* How a core stopped. */
 };
 
-/* By the ACL status, else by the task's return code. Null if neither is known. */
+/* By the ACL status, else or if that only wraps it, by the task's return code. Null if neither is known. */
 const struct status *status_of(const struct fault *fault);
 
 /* What the core's registers add to a bit, or null. */

@@ -98,11 +98,13 @@ static void take_codes(struct text *rest, indices *numbers)
 {
     uint64_t number;
     while (take_whole_number(rest, &number) && number <= UINT32_MAX) {
-        if (number)
-            vec_push(numbers, (uint32_t)number);
+        vec_push(numbers, (uint32_t)number);
         if (!take(rest, ","))
             break;
     }
+    /* A lone 0 stands for no code. Among others it is the cube's first. */
+    if (numbers->count == 1 && !numbers->items[0])
+        vec_free(numbers);
 }
 
 /* Returns whether it is decimal. */
