@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fts.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 /* The writer's ring holds 128 KiB. */
@@ -157,4 +158,24 @@ struct trace_counts traces_copy(const char *source, const char *directory, struc
     struct walk walk = {.directory = directory, .findings = findings};
     walk_tree(&walk, source);
     return walk.counts;
+}
+
+int make_traces_directory(const char *output, char **directory)
+{
+    int error = make_directories(output, 0750);
+    if (error)
+        return error;
+    do {
+        struct timespec now;
+        struct tm local;
+        char stamp[sizeof "yyyymmddhhmmss"];
+        clock_gettime(CLOCK_REALTIME, &now);
+        strftime(stamp, sizeof stamp, "%Y%m%d%H%M%S", localtime_r(&now.tv_sec, &local));
+        *directory = formatted("%s/asys_output_%s%03ld", output, stamp, now.tv_nsec / 1000000);
+        if (mkdir(*directory, 0750) == 0)
+            return 0;
+        error = errno;
+        free(*directory);
+    } while (error == EEXIST);
+    return -error;
 }
