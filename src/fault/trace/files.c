@@ -8,8 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* The writer's ring holds 128 KiB. */
-enum { TRACE_LIMIT = 16 << 20, PIECE_SIZE = 1 << 20 };
+enum { PIECE_SIZE = 1 << 20 };
 
 static void lose(struct findings *findings, const char *path, const char *action, int error)
 {
@@ -83,7 +82,7 @@ static bool copy(const char *from, const char *to, struct findings *findings)
 }
 
 struct walk {
-    const char *directory; /* Null to convert in place. */
+    const char *directory;
     struct trace_counts counts;
     struct findings *findings;
 };
@@ -96,8 +95,7 @@ static void take_file(struct walk *walk, const FTSENT *entry, const char *to)
     bool is_named = entry->fts_level == FTS_ROOTLEVEL && text_ends(text_of(from), ".bin");
     bool is_converted = (is_named || starts_as_trace(from)) && convert(from, to, walk->findings);
     walk->counts.converted += is_converted;
-    if (!walk->directory ||
-        (is_converted && remarks == walk->findings->losses.count + walk->findings->notes.count))
+    if (is_converted && remarks == walk->findings->losses.count + walk->findings->notes.count)
         return;
     walk->counts.copied += copy(from, to, walk->findings);
     if (!is_converted && text_ends(text_of(from), ".bin") && !is_named && !starts_as_trace(from))
@@ -109,12 +107,12 @@ static void take_entry(struct walk *walk, const FTSENT *entry, const char *to)
     if (entry->fts_info == FTS_F) {
         take_file(walk, entry, to);
     } else if (entry->fts_info == FTS_D) {
-        int error = walk->directory ? make_directories(to, 0750) : 0;
+        int error = make_directories(to, 0750);
         if (error)
             lose(walk->findings, to, "create it", -error);
     } else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS) {
         lose(walk->findings, entry->fts_path, "read it", entry->fts_errno);
-    } else if (entry->fts_info != FTS_DP && walk->directory) {
+    } else if (entry->fts_info != FTS_DP) {
         add_note(walk->findings, "%s is a link or a special file, and is left out", entry->fts_path);
     }
 }
@@ -124,33 +122,25 @@ static void walk_tree(struct walk *walk, const char *source)
     char *root = realpath(source, NULL);
     FTS *tree = root ? fts_open((char *[]){root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL) : NULL;
     if (!tree) {
-        if (walk->directory || errno != ENOENT)
             lose(walk->findings, source, "read it", errno);
         free(root);
         return;
     }
     size_t parent = (size_t)(strrchr(root, '/') - root);
     struct stat output = {0};
-    bool has_output = walk->directory && stat(walk->directory, &output) == 0;
+    bool has_output = stat(walk->directory, &output) == 0;
     for (FTSENT *entry; (entry = fts_read(tree));) {
         if (has_output && entry->fts_info == FTS_D && entry->fts_statp->st_ino == output.st_ino &&
             entry->fts_statp->st_dev == output.st_dev) {
             fts_set(tree, entry, FTS_SKIP); /* The output may lie inside the source. */
             continue;
         }
-        char *to = walk->directory ? formatted("%s%s", walk->directory, entry->fts_path + parent) : NULL;
-        take_entry(walk, entry, to ? to : entry->fts_path);
+        char *to = formatted("%s%s", walk->directory, entry->fts_path + parent);
+        take_entry(walk, entry, to);
         free(to);
     }
     fts_close(tree);
     free(root);
-}
-
-size_t traces_convert(const char *directory, struct findings *findings)
-{
-    struct walk walk = {.findings = findings};
-    walk_tree(&walk, directory);
-    return walk.counts.converted;
 }
 
 struct trace_counts traces_copy(const char *source, const char *directory, struct findings *findings)

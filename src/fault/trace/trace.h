@@ -4,16 +4,15 @@
 #include "base/findings.h"
 #include "base/text.h"
 
+/* The writer's ring holds 128 KiB. */
+enum { TRACE_LIMIT = 16 << 20 };
+
 /* By its first four bytes: a stackcore is a .bin file too. */
 bool is_binary_trace(struct text start);
 
 /* Appends a line for each whole message. Whatever is not read becomes a loss of `name`. False if the file is
  * no trace that we know, or its declarations are damaged. */
 bool trace_to_text(struct text trace, const char *name, bytes *lines, struct findings *findings);
-
-/* Writes <name>.txt beside each binary trace <name>.bin under `directory`, which must be a copy of ours.
- * Returns how many it wrote. */
-size_t traces_convert(const char *directory, struct findings *findings);
 
 struct trace_counts {
     size_t converted, copied;
