@@ -35,7 +35,9 @@ static bool refuse_lacking(int argc, char **argv)
         {"ub", "use CANN's asys"},
     };
     for (int i = 1; i < argc; i++) {
-        const char *mode = flag_is(argv[i], "-r") ? argv[i + 1] : strncmp(argv[i], "-r=", 3) ? NULL : argv[i] + 3;
+        const char *mode = flag_is(argv[i], "-r")       ? argv[i + 1]
+                           : strncmp(argv[i], "-r=", 3) ? NULL
+                                                        : argv[i] + 3;
         for (size_t m = 0; m < COUNT_OF(modes); m++)
             if (flag_is(mode, modes[m][0]))
                 return !refuse("Cairn's asys lacks -r %s; %s", mode, modes[m][1]);

@@ -122,7 +122,7 @@ static void walk_tree(struct walk *walk, const char *source)
     char *root = realpath(source, NULL);
     FTS *tree = root ? fts_open((char *[]){root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL) : NULL;
     if (!tree) {
-            lose(walk->findings, source, "read it", errno);
+        lose(walk->findings, source, "read it", errno);
         free(root);
         return;
     }

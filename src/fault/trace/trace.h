@@ -22,5 +22,6 @@ struct trace_counts {
  * not read whole is copied as well. Links below `source` are not followed. */
 struct trace_counts traces_copy(const char *source, const char *directory, struct findings *findings);
 
-/* Makes a new asys_output_<time> in `output`. Returns 0, and the caller frees the path, or a negative errno. */
+/* Makes a new asys_output_<time> in `output`. Returns 0, and the caller frees the path, or a negative errno.
+ */
 int make_traces_directory(const char *output, char **directory);
