@@ -4,6 +4,7 @@ import random
 import struct
 
 import pytest
+
 from asys_runs import asys
 
 START_NS = 1_709_345_142_653_636_000  # 2024-03-02 02:05:42.653636 UTC

@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+
 from asys_runs import asys, rows
 
 # Two devices, numbered as in a container. The second takes its process down after telling its health.

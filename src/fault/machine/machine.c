@@ -8,10 +8,11 @@
 #include <errno.h>
 #include <inttypes.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define each_asked(card, cards) \
-    for (const struct card *card = (cards)->list; card < (cards)->list + (cards)->count; \
-         card++) /* NOLINT */ \
+    for (const struct card *card = (cards)->list; card < (cards)->list + (cards)->count; card++) \
         if ((card)->is_asked)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const char *health_name(int64_t health)
 {

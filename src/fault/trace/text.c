@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <time.h>
 
-/* The writer's limits. */
+/* The writer's limit. */
 enum { PAYLOAD_LIMIT = 1024 };
 
 struct declaration {
@@ -136,7 +136,7 @@ static void append_value(bytes *lines, const struct trace_field *field, struct t
         append_string(lines, data.data, data.size);
         return;
     }
-    size_t size = (size_t)1 << (type - 1) / 2;
+    size_t size = type <= TRACE_UINT8 ? 1 : type <= TRACE_UINT16 ? 2 : type <= TRACE_UINT32 ? 4 : 8;
     bool is_signed = type % 2;
     for (uint64_t value = 0, index = 0; take(&data, &value, size); value = 0, index++) {
         uint64_t sign = UINT64_C(1) << (8 * size - 1);
