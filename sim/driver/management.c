@@ -2,7 +2,7 @@
 #include "driver/card.h"
 #include "driver/clock.h"
 #include "driver/hardware.h"
-#include "format/chip_sources.h"
+#include "format/chip.h"
 #include "format/management_abi.h"
 
 #include <stdio.h>
@@ -19,9 +19,10 @@ static bool is_absent(int device)
     return !card_has_device((uint32_t)device);
 }
 
+/* By its speed: the 310P has the channel for HBM, but DDR. */
 static bool has_hbm(void)
 {
-    return chip_has(cairn_sim_chip(), HAS_HBM);
+    return cairn_sim_card()->memory_gb_per_s >= 1000;
 }
 
 static bool lacks_older_calls(void)

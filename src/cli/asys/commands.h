@@ -7,6 +7,7 @@
     X(health, "Show the health and error codes of the devices") \
     X(collect, "Gather the logs, dumps and kernel files of the latest fault") \
     X(launch, "Run a task with collection switched on, then gather what it left") \
+    X(analyze, "Turn binary traces into text, or examine an AI Core Error") \
     /* The end of the table. */
 /* clang-format on */
 

@@ -188,6 +188,8 @@ static int write_bundle(struct gathering *g, struct staging *staging, FILE *repo
     int error = w.error ? w.error : staging_publish(staging);
     if (!error)
         print_report(&w, (struct text){checklist.items, checklist.count}, report);
+    if (!error && g->request->made)
+        *g->request->made = formatted("%s/%s", g->request->output, w.name);
     vec_free(&checklist);
     return error;
 }

@@ -14,6 +14,7 @@ struct bundle_request {
     int64_t since;           /* On the logs' clock, or 0. */
     VEC(int64_t) pids;       /* Empty for any. */
     const struct task *task; /* The one that `launch` ran, or null. */
+    char **made;             /* Unless null, gets the path without .tar.gz, which the caller frees. */
 };
 
 /* Writes the bundle, and prints its checklist and its name. False after saying on stderr why there is none.

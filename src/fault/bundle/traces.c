@@ -3,7 +3,7 @@
 #include "fault/bundle/gathering.h"
 #include "fault/trace/trace.h"
 
-enum { TRACE_LIMIT = 256 << 20, GRAPH_DEPTH = 5 };
+enum { GRAPH_DEPTH = 5 };
 
 static int64_t number_after(const char *text, const char *mark)
 {
@@ -41,6 +41,7 @@ static void take_as_text(struct gathering *g, const struct source *source)
     bytes trace = {0}, lines = {0};
     int stem = (int)(strlen(source->below) - strlen(".bin"));
     if (read_file(source->path, TRACE_LIMIT, &trace) == 0 &&
+        is_binary_trace((struct text){trace.items, trace.count}) &&
         trace_to_text((struct text){trace.items, trace.count}, source->name, &lines, &g->findings))
         take_text(g, PART_TRACES, arena_text(&g->arena, "dfx/atrace/%.*s.txt", stem, source->below),
                   (struct text){lines.items, lines.count});
