@@ -98,3 +98,14 @@ def assert_same_export(shared):
 def app(build, sanitized, export, tmp_path):
     """A program to compile against the simulator."""
     return Program(build, sanitized, export, tmp_path)
+
+
+@pytest.fixture
+def simulator(build, sanitized):
+    """The variables with which msaicerr's cases build and run on the simulator."""
+    return {
+        "LD_LIBRARY_PATH": "",
+        "ASCEND_HOME_PATH": build / "sim",
+        "CC": os.environ.get("CC", "cc"),
+        "CFLAGS": "-Wall -Wextra -Werror" + " -fsanitize=address,undefined" * sanitized,
+    }

@@ -108,12 +108,6 @@ def report(msaicerr, tmp_path):
     return run
 
 
-@pytest.fixture
-def simulator(build, sanitized):
-    flags = "-Wall -Wextra -Werror" + " -fsanitize=address,undefined" * sanitized
-    return {"ASCEND_HOME_PATH": build / "sim", "CC": CC, "CFLAGS": flags}
-
-
 @pytest.fixture(scope="module")
 def recorder(build, tmp_path_factory):
     home = tmp_path_factory.mktemp("recorder")
