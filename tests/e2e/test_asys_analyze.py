@@ -6,6 +6,7 @@ import struct
 import pytest
 
 from asys_runs import asys
+from faulted import fault, injected_kernel, only
 
 START_NS = 1_709_345_142_653_636_000  # 2024-03-02 02:05:42.653636 UTC
 DECIMAL, BINARY, HEX, TEXT = range(4)
@@ -142,3 +143,13 @@ def test_a_folder_keeps_its_other_files(build, tmp_path):
 def test_refusals_write_nothing(build, tmp_path, words, status, said):
     assert said in asys(build, tmp_path, "analyze", *words.split(), status=status).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_an_ai_core_error_is_collected_and_examined(build, tmp_path):
+    kernel = injected_kernel(fault(build, tmp_path, ASCEND_DUMP_SCENE="aic_err_norm_dump"))
+    collected = asys(build, tmp_path, "analyze", "-r=aicore_error", "--output=first")
+    bundle = only(tmp_path, "first/asys_output_*")
+    given = asys(build, tmp_path, "analyze", "-r", "aicore_error", "--path", bundle, "--output", "second")
+    assert collected.returncode == given.returncode > 100, collected.stderr + given.stderr
+    for output in ("first", "second"):
+        assert kernel in only(tmp_path, f"{output}/info_*/aicerror_0_*/info.txt").read_text()
