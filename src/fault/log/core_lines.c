@@ -186,14 +186,10 @@ static void add_core(struct reader *reader, struct core_error *core, const struc
     struct fault *fault = &draft->fault;
     if (!fault->cores.count) {
         fault->line = reader->line;
-        const struct draft *headline = draft_at(reader, speaker_of(reader)->last);
-        if (reader->is_in_plog) {
+        if (reader->is_in_plog)
             set_time(reader, draft, &reader->now);
-        } else if (headline && reader->offset < headline->headline_end && headline->fault.time) {
-            fault->time = headline->fault.time;
-            fault->error_id = headline->fault.error_id;
-            draft->order = fault->microseconds = headline->fault.microseconds;
-        }
+        else
+            adopt_headline(reader, draft);
         draft->block = reader->is_in_plog ? 0 : speaker_of(reader)->block;
     }
     draft->is_reported = true;

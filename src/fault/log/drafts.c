@@ -9,6 +9,16 @@ void set_time(struct reader *reader, struct draft *draft, const struct moment *m
     draft->order = moment->microseconds;
 }
 
+void adopt_headline(struct reader *reader, struct draft *draft)
+{
+    const struct draft *headline = draft_at(reader, speaker_of(reader)->last);
+    if (!headline || reader->offset >= headline->headline_end || !headline->fault.time)
+        return;
+    draft->fault.time = headline->fault.time;
+    draft->fault.error_id = headline->fault.error_id;
+    draft->order = draft->fault.microseconds = headline->fault.microseconds;
+}
+
 void focus_on(struct reader *reader, const struct draft *draft)
 {
     struct speaker *speaker = speaker_of(reader);

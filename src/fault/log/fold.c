@@ -68,7 +68,10 @@ static bool is_same_fault(const struct draft *one, const struct draft *other)
     }
     if (a->class == FAULT_OTHER)
         return is_same_process && !texts_differ(a->message, b->message);
-    return is_same_process || (a->task != UNSAID && b->task != UNSAID);
+    /* A status from nobody in particular is taken for an echo. */
+    bool is_echo = a->file == b->file &&
+                   ((a->pid == UNSAID && !one->is_reported) || (b->pid == UNSAID && !other->is_reported));
+    return is_same_process || is_echo || (a->task != UNSAID && b->task != UNSAID);
 }
 
 static bool has_core(const struct fault *fault, const struct core_error *core)

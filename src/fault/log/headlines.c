@@ -107,6 +107,7 @@ void on_error_id(struct reader *reader, struct text rest)
     bool is_title = take(&next, "Inner Error");
     if (is_title && (mentions(reader->ahead, "[PID:") || speaker_of(reader)->last != NONE))
         return;
+    hear_unnamed_block(reader);
     rest.size = is_title || end < rest.data ? 0 : end - rest.data;
     open_block(reader, rest, &moment);
     if (is_title && speaker_of(reader)->last != NONE)
@@ -141,6 +142,7 @@ void on_torch_line(struct reader *reader, struct text rest)
     hear_pid(reader, (int64_t)pid);
     struct speaker *speaker = speaker_of(reader);
     speaker->noticed = moment;
+    speaker->has_signed_off = speaker->block;
     if (take(&rest, ", Device:") && take_number(&rest, &number) && number <= INT32_MAX)
         FILL(speaker->device, (int64_t)number);
     if (seek(&rest, ", RankID:") && take_number(&rest, &number) && number <= INT32_MAX)

@@ -82,6 +82,7 @@ static const struct form {
     {"Memory async copy failed,", on_copy_line, OPENS},
     {"NPU out of memory", on_out_of_memory, OPENS},
     {"The wait execution of the Notify register times out", on_collective_timeout, OPENS},
+    {"get socket timeout", on_collective_timeout, OPENS},
     {"Getting socket times out", on_collective_timeout, OPENS},
     {"Watchdog caught collective operation timeout: WorkHCCL", on_collective_timeout, OPENS},
 };

@@ -68,7 +68,7 @@ static void add_line(struct passage *passage, struct text raw)
     append_without_colour(&passage->text, text_without_bom(raw));
     struct text rest = {passage->text.items + line.start, passage->text.count - line.start};
     line.width = rest.size;
-    line.has_voice = take_prefixes(&rest, &line.voice);
+    line.has_voice = take_prefixes(&rest, &line.voice, &passage->relay);
     passage->text.count = line.start;
     if (!rest.size)
         return;

@@ -19,6 +19,7 @@ struct passage {
     VEC(struct passage_line) lines;
     uint64_t lines_read, dropped; /* `dropped` is how many bytes came before `text`. */
     bool is_in_gap;
+    struct voice relay;
 };
 
 static inline bool passage_is_full(const struct passage *passage)

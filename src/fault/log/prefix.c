@@ -108,7 +108,7 @@ static bool take_prefix(struct text *line, struct voice *voice)
     int64_t rank;
     for (size_t i = 0; i < COUNT_OF(ranks); i++)
         if (take_shape(line, ranks[i], &rank)) {
-            voice->rank = rank;
+            voice->rank = voice->rank == UNSAID ? rank : voice->rank;
             return true;
         }
     for (size_t i = 0; i < COUNT_OF(others); i++)
@@ -121,11 +121,26 @@ static bool take_prefix(struct text *line, struct voice *voice)
     return take_actor(line, voice) || take_host(line, voice);
 }
 
-bool take_prefixes(struct text *line, struct voice *voice)
+static bool names_anyone(const struct voice *voice)
 {
-    *voice = (struct voice){.pid = UNSAID, .rank = UNSAID};
-    while (take_prefix(line, voice))
+    return voice->pid != UNSAID || voice->rank != UNSAID || *voice->host;
+}
+
+bool take_prefixes(struct text *line, struct voice *voice, struct voice *relay)
+{
+    struct voice outermost = *voice = (struct voice){.pid = UNSAID, .rank = UNSAID};
+    while (take_prefix(line, voice)) {
+        if (!names_anyone(&outermost))
+            outermost = *voice;
         if (text_starts(*line, " "))
             *line = text_from(*line, 1);
-    return voice->pid != UNSAID || voice->rank != UNSAID || *voice->host;
+    }
+    if (memcmp(&outermost, voice, sizeof *voice) != 0) {
+        *relay = outermost;
+        return true;
+    }
+    if (!names_anyone(voice) || memcmp(relay, voice, sizeof *voice) == 0)
+        return false;
+    *relay = (struct voice){0}; /* Another has spoken since. */
+    return true;
 }

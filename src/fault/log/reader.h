@@ -32,7 +32,8 @@ struct moment {
 struct speaker {
     struct voice voice;
     bool is_pid_stated, is_prefixed;
-    int64_t device;
+    bool has_signed_off; /* The framework's line has followed its console block. */
+    int64_t prefix_pid, device;
     uint32_t last, core; /* Its latest draft, and the one that details of a kernel belong to. Or NONE. */
     uint32_t last_core;  /* In that draft, what an extend line belongs to. Or NONE. */
     uint64_t block;
@@ -88,15 +89,19 @@ static inline struct draft *draft_at(struct reader *reader, uint32_t index)
 }
 
 /* The speaker's latest drafts, from the last back. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define each_recent(item, reader) \
-    for (struct draft *item = \
-             draft_at(reader, speaker_of(reader)->last); /* NOLINT(bugprone-macro-parentheses) */ \
-         item; (item) = draft_at(reader, (item)->previous))
+    for (struct draft *item = draft_at(reader, speaker_of(reader)->last); item; \
+         item = draft_at(reader, item->previous))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* speakers.c */
 void reader_begin(struct reader *reader, struct arena *arena, const char *file);
 void hear_voice(struct reader *reader, const struct voice *voice);
 void hear_pid(struct reader *reader, int64_t pid);
+
+/* A console block begins that does not say whose it is. */
+void hear_unnamed_block(struct reader *reader);
 
 /* Appends the drafts, completed with what is known of their processes, and frees the reader. */
 void reader_end(struct reader *reader, drafts *into);
@@ -112,6 +117,9 @@ struct draft *latest_draft(struct reader *reader, enum fault_class class);
 struct draft *core_draft(struct reader *reader);
 void focus_on(struct reader *reader, const struct draft *draft);
 void set_time(struct reader *reader, struct draft *draft, const struct moment *moment);
+
+/* Gives the draft the time of the block's first message, if that is being read. */
+void adopt_headline(struct reader *reader, struct draft *draft);
 
 struct place {
     int64_t device, chip, die, stream, task, flip;

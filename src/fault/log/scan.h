@@ -1,5 +1,5 @@
-/* From log text to faults. A scan takes any number of sources: plog files, console text, pastes. It keeps
- * only the lines that speak of a fault, and sorts them by process at the end, so the debug/ and run/ files of
+/* From log text to faults. A scan takes any number of sources: plog files, console text, pastes. It joins
+ * what they say of one process at the end, so the debug/ and run/ files of
  * one process belong in one scan. Pids repeat between hosts: give each host its own. One thread at a time
  * uses a scan. To use all cores, give each file its own and join them. */
 #pragma once
@@ -22,7 +22,7 @@ void scan_end(struct scan *scan);
 /* Appends the sources of `from`, and frees it. */
 void scan_join(struct scan *scan, struct scan *from);
 
-/* Appends the faults, the first first and stale ones last, and frees the scan. Any thread may hold the same
- * arena, but not the same list. What several sources repeat (a console and its plog, a log given twice) is
- * one fault. `host` and `rank` are set where the text names them; `is_victim` is left to the caller. */
+/* Appends the faults, the first first and stale ones last, and frees the scan. What several sources repeat (a
+ * console and its plog, a log given twice) is one fault. `host` and `rank` are set where the text names them;
+ * `is_victim` is left to the caller. */
 void scan_finish(struct scan *scan, struct faults *faults);

@@ -3,9 +3,12 @@
 
 static uint32_t add_speaker(struct reader *reader, struct voice voice)
 {
-    vec_push(
-        &reader->speakers,
-        (struct speaker){.voice = voice, .device = UNSAID, .last = NONE, .core = NONE, .last_core = NONE});
+    vec_push(&reader->speakers, (struct speaker){.voice = voice,
+                                                 .prefix_pid = UNSAID,
+                                                 .device = UNSAID,
+                                                 .last = NONE,
+                                                 .core = NONE,
+                                                 .last_core = NONE});
     return (uint32_t)reader->speakers.count - 1;
 }
 
@@ -29,6 +32,7 @@ static void add_prefix(struct speaker *speaker, const struct voice *voice)
     FILL(speaker->voice.rank, voice->rank);
     if (!*speaker->voice.host)
         memcpy(speaker->voice.host, voice->host, HOST_ROOM);
+    FILL(speaker->prefix_pid, voice->pid);
     speaker->is_prefixed = true;
 }
 
@@ -41,7 +45,12 @@ void hear_voice(struct reader *reader, const struct voice *voice)
     if (*known == NONE) {
         /* A paste often starts behind its first line's prefix. */
         const struct speaker *last = speaker_of(reader);
-        bool is_same = !last->is_prefixed && !reader->is_in_plog && !differ(last->voice.pid, voice->pid) &&
+        bool is_named_alike = (voice->pid != UNSAID && last->prefix_pid == voice->pid) ||
+                              (voice->rank != UNSAID && last->voice.rank == voice->rank &&
+                               !strcmp(last->voice.host, voice->host));
+        bool is_same = ((!last->is_prefixed && !reader->is_in_plog) || is_named_alike) &&
+                       (!*last->voice.host || !strcmp(last->voice.host, voice->host)) &&
+                       !differ(last->is_prefixed ? last->prefix_pid : last->voice.pid, voice->pid) &&
                        !differ(last->voice.rank, voice->rank);
         *known = is_same ? reader->speaker : add_speaker(reader, *voice);
         add_prefix(&reader->speakers.items[*known], voice);
@@ -68,6 +77,8 @@ void hear_pid(struct reader *reader, int64_t pid)
         *known = is_other ? add_speaker(reader, prefix) : reader->speaker;
     } else if (!speaker->is_pid_stated) {
         FILL_TEXT(reader->speakers.items[*known].blamed, speaker->blamed);
+        if (!reader->is_in_plog && (reader->voice != NONE || !speaker->is_prefixed))
+            speaker->voice.pid = pid;
     }
     reader->speaker = *known;
     speaker = speaker_of(reader);
@@ -77,6 +88,12 @@ void hear_pid(struct reader *reader, int64_t pid)
         add_prefix(speaker, &prefix);
         reader->speaker_of_voice.items[reader->voice] = reader->speaker;
     }
+}
+
+void hear_unnamed_block(struct reader *reader)
+{
+    if (speaker_of(reader)->has_signed_off && !speaker_of(reader)->is_prefixed)
+        reader->speaker = add_speaker(reader, (struct voice){.pid = UNSAID, .rank = UNSAID});
 }
 
 /* A failed assertion stops the core with a trap, which sets no bit but on the 950. */

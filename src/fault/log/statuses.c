@@ -99,6 +99,8 @@ static void hear_status(struct reader *reader, enum fault_class class, int64_t s
     }
     if (!draft)
         draft = open_draft(reader, class);
+    if (!draft->fault.time && class != FAULT_OTHER)
+        adopt_headline(reader, draft);
     if (class != FAULT_AICORE && !is_core_fault(&draft->fault) && draft != &reader->spare)
         FILL_TEXT(draft->fault.message, whole_line(reader));
     add_status(&draft->fault, status, ret_code);
@@ -142,13 +144,14 @@ void on_status(struct reader *reader, struct text rest)
     if (!take_number(&rest, &number))
         return;
     uint64_t range = number / 1000;
-    if (range != 107 && range != 207 && range != 507 && range != 161 && range != 361 && range != 561 &&
-        range != 500)
-        return;
-    const struct status *known = status_of((int64_t)number, UNSAID);
+    bool is_in_range = number % 1000 < 200 && (range == 107 || range == 207 || range == 161 || range == 361 ||
+                                               range == 561 || range == 500);
+    const struct status *known = range <= 999 ? status_of((int64_t)number, UNSAID) : NULL;
     /* A round number in a program's own output is no status. */
-    if (known || range == 507 || number % 1000 < 200 * (uint64_t)mentions(reader->whole, "error code") ||
-        (range != 500 && number % 1000 < 200 && (reader->is_in_plog || speaker_of(reader)->block)))
+    bool is_from_cann =
+        reader->is_in_plog || speaker_of(reader)->block || mentions(reader->whole, "error code");
+    if (known || (is_from_cann && (is_in_range || range == 507)) ||
+        (range == 507 && text_starts(reader->whole, "failed")))
         hear_status(reader, known ? known->class : FAULT_OTHER, (int64_t)number, UNSAID);
 }
 
