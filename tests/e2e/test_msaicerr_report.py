@@ -283,6 +283,20 @@ def test_the_case_rebuilds_the_launchs_memory(folder, report, recorder, tmp_path
     assert "blocks 24" in only(tmp_path, "out/*/*/single_op/run.log").read_text()
 
 
+def test_the_case_follows_a_list_of_tensors(folder, report, recorder, tmp_path):
+    listed = dumper(f"begin to load normal pointer tensor, index:0, addr:{BASE + 16:#x}")
+    listed += "".join(
+        dumper(f"exception info dump args data, addr:{at:#x}; size:4 bytes") for at in (X, X + 512)
+    )
+    listed += dumper(f"end to load normal pointer tensor, index:0, addr:{BASE + 16:#x}")
+    (folder / "plog-77_1.log").write_text(plog(words=(BASE + 16, Y, X, X + 512), more=listed))
+    write_dump(folder / DUMP, [tensor(b"abcd", 0), tensor(b"efgh", 0), tensor(b"ijkl", 1, "output")])
+    report(folder, 0, **recorder)
+    arguments, data = seen(tmp_path)
+    assert data[0][:16] == struct.pack("<2Q", *arguments[2:])
+    assert [at[:4] for at in data[1:]] == [b"ijkl", b"abcd", b"efgh"]
+
+
 def test_the_case_without_logged_arguments(folder, report, recorder, tmp_path):
     (folder / "plog-77_1.log").write_text(plog(words=()))
     write_dump(folder / DUMP, [tensor(b"abcd", 0), tensor(b"efgh", 2, "output")])
