@@ -255,9 +255,13 @@ static void read_argument_tensor(struct reader *reader, struct text rest, struct
         if (!speaker->role || speaker->tensor == UNSAID ||
             (kernel->tensors.count && !kernel->tensors.items->is_argument))
             return;
-        struct logged_tensor *tensor = tensor_for(kernel, speaker->role, speaker->tensor);
-        tensor->is_argument = true;
-        read_extent(rest, tensor);
+        /* An argument can be a list of tensors. */
+        struct logged_tensor tensor = {.role = speaker->role, .index = speaker->tensor, .is_argument = true};
+        read_extent(rest, &tensor);
+        vec_each (known, &kernel->tensors)
+            if (known->index == tensor.index && known->address == tensor.address)
+                return;
+        vec_push(&kernel->tensors, tensor);
     } else if (take(&rest, "the address maybe invalid")) {
         uint64_t address;
         if (!seek(&rest, "addr info:") || !take_number(&rest, &address))

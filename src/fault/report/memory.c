@@ -8,7 +8,7 @@ enum { ADDRESS_BITS = 48, MOST_COMPARED = 1024 };
 /* Without a full dump's description, the dumper counts arguments and does not tell inputs from outputs. */
 static const char *label(struct analysis *analysis, const struct logged_tensor *tensor)
 {
-    bool is_vague = !tensor->role || (strcmp(tensor->role, "input") == 0 && !tensor->shape);
+    bool is_vague = tensor->is_argument && strcmp(tensor->role, "input") == 0;
     return arena_text(&analysis->arena, "%s[%" PRId64 "]", is_vague ? "arg" : tensor->role,
                       tensor->index == UNSAID ? tensor - analysis->fault->kernel.tensors.items
                                               : tensor->index);
