@@ -140,3 +140,20 @@ def test_a_ranks_console_and_its_plog_are_one_fault(tmp_path):
         ("node00", None, 5),
         ("node01", 13, 5),
     ]
+
+
+def test_an_earlier_jobs_timeout_in_one_hosts_log_folder_is_no_victim(tmp_path):
+    for pid, log in (
+        (1, Process(1).times_out(-900)),
+        (2, Process(2).faults(0)),
+        (3, Process(3).times_out(WAIT)),
+    ):
+        write(tmp_path / "ascend/log/debug/plog" / Process(pid).name, log)
+    assert [(f["pid"], f["victim"]) for f in faults_in(tmp_path)] == [(1, False), (2, False), (3, True)]
+
+
+def test_a_lone_folder_is_no_host(tmp_path):
+    write(tmp_path / "saved" / Process().name, Process().faults(0))
+    write(tmp_path / "other1.log", as_console(Process().times_out(0)))
+    write(tmp_path / "other2.log", "step 1\n")
+    assert [fault["host"] for fault in faults_in(tmp_path)] == [None, None]

@@ -32,7 +32,7 @@ typedef VEC(struct source) source_list;
 struct place {
     const char *path;
     const char *host; /* What the path suggests, or null. */
-    bool is_surely_host;
+    bool is_surely_host, has_plog;
     int64_t rank; /* Likewise. */
     struct scan *scan;
     memberships memberships;

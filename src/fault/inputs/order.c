@@ -55,7 +55,14 @@ static bool share_time(const struct sighting *a, const struct sighting *b, const
            (clocks->list.items[a->clock].is_aligned && clocks->list.items[b->clock].is_aligned);
 }
 
-/* Faults without a host may be on any, even within one file. A hung kernel is reported only after its own
+/* Faults without a host may be on any, even within one file, unless they lie where CANN wrote them. */
+static bool has_one_clock(const struct fault *fault)
+{
+    return fault->host || (fault->file && strstr(fault->file, "log/debug/plog/plog-")) ||
+           (fault->file && strstr(fault->file, "cann/debug/plog/plog-"));
+}
+
+/* A hung kernel is reported only after its own
  * timeout, which may be longer than HCCL's. */
 static bool explains(const struct sighting *cause, const struct sighting *victim, const struct clocks *clocks)
 {
@@ -64,7 +71,7 @@ static bool explains(const struct sighting *cause, const struct sighting *victim
     int64_t later = (victim->fault.microseconds - clocks->list.items[victim->clock].ahead) -
                     (cause->fault.microseconds - clocks->list.items[cause->clock].ahead);
     int64_t wait = MIN(MAX(victim->fault.waited_s, 3600), INT32_MAX) * SECOND;
-    bool is_comparable = cause->fault.host && share_time(cause, victim, clocks);
+    bool is_comparable = has_one_clock(&cause->fault) && share_time(cause, victim, clocks);
     int64_t slack = !is_comparable ? MOST_SKEW : cause->fault.class == FAULT_TIMEOUT ? wait : 10 * SECOND;
     return later >= -slack && later <= 2 * wait + slack;
 }

@@ -97,11 +97,13 @@ static void part_consoles(source_list *sources, struct intern *paths)
     uint32_t *consoles = zeroed(intern_count(paths) + 1, sizeof *consoles);
     for (int pass = 0; pass < 2; pass++)
         vec_each (source, sources) {
-            char *stem = formatted("%s", last_part(source->name));
+            struct text name = text_of(last_part(source->name));
+            if (text_starts(name, "plog-") || text_starts(name, "device-"))
+                continue;
+            char *stem = formatted("%s", name.data);
             drop_extensions(stem);
-            bool names_one = matches(HOST, stem) || rank_in(stem) != UNSAID;
-            bool is_apart = !matches("@(plog|device)-" DIGITS "_*", stem) &&
-                            (names_one || (source->pid == UNSAID && strpbrk(stem, "0123456789")));
+            bool is_apart = matches(HOST, stem) || rank_in(stem) != UNSAID ||
+                            (source->pid == UNSAID && strpbrk(stem, "0123456789"));
             if (is_apart && pass == 0)
                 consoles[source->place]++;
             else if (is_apart && consoles[source->place] > 1)
@@ -190,6 +192,21 @@ static size_t common_folders(const place_list *places)
     return common;
 }
 
+/* A folder of any name can be a host only beside another that has plogs too. */
+static void doubt_lone_name(place_list *places)
+{
+    const char *first = NULL;
+    bool is_many = false;
+    vec_each (place, places)
+        if (place->has_plog && place->host) {
+            first = first ? first : place->host;
+            is_many |= !same_text(first, place->host);
+        }
+    vec_each (place, places)
+        if (!is_many && !place->is_surely_host)
+            place->host = NULL;
+}
+
 void sort_into_places(source_list *sources, struct arena *arena, place_list *places)
 {
     struct intern paths = {0}, used = {0};
@@ -205,12 +222,14 @@ void sort_into_places(source_list *sources, struct arena *arena, place_list *pla
             scan_join(places->items[id].scan, source->scan);
         vec_append(&places->items[id].memberships, source->memberships.items, source->memberships.count);
         vec_free(&source->memberships);
+        places->items[id].has_plog |= source->pid != UNSAID;
     }
     size_t common = common_folders(places);
     vec_each (place, places) {
         name_host(place, common, arena);
         place->rank = rank_in(place->path + common);
     }
+    doubt_lone_name(places);
     intern_free(&used);
     intern_free(&paths);
 }
