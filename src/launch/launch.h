@@ -34,9 +34,10 @@ bool launch_sample(const struct launcher *launch, const struct settings *setting
 bool launch_run(char *const *application, int *status);
 
 struct launch_way {
-    const char *speaker, *name; /* In messages: this program, and the application. */
-    int out, err;               /* Its stdout and stderr, or 0 for ours. */
-    bool has_own_group;         /* Signals then go to all of that process group. */
+    const char *speaker;  /* This program, for messages. */
+    bool keeps_end_quiet; /* The caller says how it ended. */
+    int out, err;         /* Its stdout and stderr, or 0 for ours. */
+    bool has_own_group;   /* Signals then go to all of that process group. */
 };
 bool launch_run_as(char *const *application, const struct launch_way *way, int *status);
 

@@ -119,7 +119,7 @@ pid_t launch_last_child(void)
 
 bool launch_run(char *const *application, int *status)
 {
-    return launch_run_as(application, &(struct launch_way){"msprof", .name = application[0]}, status);
+    return launch_run_as(application, &(struct launch_way){.speaker = "msprof"}, status);
 }
 
 bool launch_run_as(char *const *application, const struct launch_way *way, int *status)
@@ -142,10 +142,12 @@ bool launch_run_as(char *const *application, const struct launch_way *way, int *
     has_own_group = way->has_own_group;
     int ended = wait_for(child, &mask);
     *status = WIFSIGNALED(ended) ? EXIT_SIGNAL_BASE + WTERMSIG(ended) : WEXITSTATUS(ended);
+    if (way->keeps_end_quiet)
+        return true;
     if (WIFSIGNALED(ended))
-        fprintf(stderr, "%s: %s was ended by signal %d (%s)\n", way->speaker, way->name, WTERMSIG(ended),
+        fprintf(stderr, "%s: %s was ended by signal %d (%s)\n", way->speaker, application[0], WTERMSIG(ended),
                 strsignal(WTERMSIG(ended)));
     else if (*status)
-        fprintf(stderr, "%s: %s exited with status %d\n", way->speaker, way->name, *status);
+        fprintf(stderr, "%s: %s exited with status %d\n", way->speaker, application[0], *status);
     return true;
 }

@@ -74,8 +74,7 @@ bool launch_recorded(const char *command, int record, int *status)
     /* Commands are typed for bash, and Debian's sh lacks `source`. */
     char *shell[] = {access("/bin/bash", X_OK) == 0 ? "/bin/bash" : "/bin/sh", "-c", (char *)command, NULL};
     /* A shell passes no signal on, so its group gets them. But a group of its own cannot read a terminal. */
-    struct launch_way way = {"asys", "the task", relay.pipes[OUT][1], relay.pipes[ERR][1],
-                             !isatty(STDIN_FILENO)};
+    struct launch_way way = {"asys", true, relay.pipes[OUT][1], relay.pipes[ERR][1], !isatty(STDIN_FILENO)};
     bool has_run = launch_run_as(shell, &way, status);
     close(relay.pipes[STOP][1]);
     pthread_join(thread, NULL);
@@ -84,6 +83,8 @@ bool launch_recorded(const char *command, int record, int *status)
         if (i != STOP)
             close(relay.pipes[i][1]);
     }
+    if (has_run && *status) /* Only now, behind its last words. */
+        fprintf(stderr, "asys: the task ended with status %d\n", *status);
     if (relay.error)
         fprintf(stderr, "asys: the record of the task's output is cut short: %s\n", strerror(-relay.error));
     return has_run;

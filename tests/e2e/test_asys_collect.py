@@ -83,6 +83,13 @@ def test_it_takes_what_is_around_the_latest_fault(site):
     assert not names_under(site.collect("--since=2h"), LOGS)
 
 
+def test_a_run_that_ended_before_the_latest_began_is_left_out(site):
+    earlier, fault = site.fault(90, later(minutes=-3)), site.fault(100)
+    assert names_under(site.collect(), LOGS) == names(earlier, fault)  # They may be ranks of one job.
+    start_up = site.log(100, later(minutes=-1), kind="run")
+    assert names_under(site.collect(), LOGS) == names(fault, start_up)
+
+
 def test_a_timeout_brings_in_the_fault_that_it_waited_for(site):
     cause = site.fault(100, later(minutes=-30))
     timeout = (
@@ -155,6 +162,30 @@ def test_the_checklist_says_whether_to_run_again(site, program, needs):
     assert ("A rerun is needed" in site.stdout) == needs == ("asys launch --task=" in site.stdout)
     assert "missing  Exception dumps" in site.stdout and "ASCEND_DUMP_SCENE" in site.stdout
     assert f"Missing: the .o and .json of {KERNEL}" in site.stdout
+
+
+def test_a_framework_job_runs_again_once_its_logs_have_rotated_away(site):
+    status = "Kernel task happen error, retCode=0x26, [aicore exception]."
+    site.log(100, NOON, line(100, NOON, status, "python3"))
+    site.collect()
+    assert "A rerun is needed" in site.stdout and "rotated away" in site.stdout
+
+
+def test_the_faulting_processes_rotated_logs_come_along(site):
+    starts = [later(hours=-hours) for hours in (3, 2, 1)]
+    rotated = [
+        site.log(100, start, line(100, end, "busy", level="INFO")) for start, end in zip(starts, starts[1:])
+    ]
+    current = site.log(100, starts[-1], fault_lines(100, NOON))
+    assert names_under(site.collect(), LOGS) == names(current, *rotated)
+
+
+def test_runs_share_an_output_at_the_same_time(site):
+    log = site.fault()
+    for process in [site.start("collect") for _ in range(4)]:
+        process.communicate(timeout=120)
+        assert process.returncode == 0
+    assert [names_under(files_in(bundle), LOGS) for bundle in site.output.iterdir()] == [names(log)] * 4
 
 
 def test_nothing_leads_the_copy_to_other_files(site):

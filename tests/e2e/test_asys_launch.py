@@ -1,6 +1,7 @@
 """asys launch: the task's variables, output, signals and status, and its bundle."""
 
 import os
+import random
 import shlex
 import signal
 
@@ -93,6 +94,18 @@ def test_a_secret_is_masked_wherever_it_lies_in_long_output(site):
     files = site.run("launch", f"--task=python3 -c {shlex.quote(script)}", MY_SECRET="hidden-word")
     assert files[SCREEN] == b"***********." * 300000
     assert b"hidden" not in files[COMMAND] + files["checklist.txt"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_masking_any_text_only_puts_asterisks_for_pieces_of_it(site, seed):
+    pieces = ["token", "--key", "-u", "a", "://", "@", ":", "=", " ", "'", '"', "\\", "Authorization", "é"]
+    task = "#" + "".join(random.Random(seed).choices(pieces, k=2000))
+    rest = task.encode()
+    masked = site.run("launch", f"--task={task}")[COMMAND]
+    assert b"***" in masked
+    for kept in masked.split(b"*"):
+        assert kept in rest
+        rest = rest[rest.index(kept) + len(kept) :]
 
 
 def test_it_needs_a_task(site):

@@ -134,7 +134,7 @@ static void write_new_entries(struct writing *w)
 static const char *free_name(struct gathering *g, const struct staging *staging)
 {
     struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
+    clock_gettime(CLOCK_REALTIME_COARSE, &now); /* The clock of that second. */
     for (long millisecond = now.tv_nsec / 1000000;; millisecond++) {
         const char *name = arena_text(&g->arena, "asys_output_%s%03ld", staging->stamp, millisecond);
         if (access(arena_text(&g->arena, "%s/%s", staging->root, name), F_OK) != 0 &&
@@ -166,9 +166,9 @@ static void print_report(const struct writing *w, struct text checklist, FILE *r
                    request->wants_tar ? ".tar.gz" : "");
 }
 
-static int write_bundle(struct gathering *g, struct staging *staging, FILE *report)
+static int write_bundle(struct gathering *g, struct staging *staging, const char *name, FILE *report)
 {
-    struct writing w = {g, free_name(g, staging),
+    struct writing w = {g, name,
                         .scratch = {arena_text(&g->arena, "%s/public", g->scratch),
                                     arena_text(&g->arena, "%s/private", g->scratch)}};
     write_new_entries(&w);
@@ -221,6 +221,7 @@ bool bundle_make(const struct bundle_request *request, FILE *report)
     struct staging staging;
     int error = staging_open(&staging, request->output, ".");
     if (!error) {
+        const char *name = free_name(&g, &staging);
         g.scratch = staging.path;
         gather_logs(&g);
         gather_traces(&g);
@@ -229,7 +230,7 @@ bool bundle_make(const struct bundle_request *request, FILE *report)
         gather_operator_settings(&g);
         gather_device_logs(&g);
         gather_host(&g);
-        error = write_bundle(&g, &staging, report);
+        error = write_bundle(&g, &staging, name, report);
     }
     if (!error)
         remove_tasks_copies(&g);

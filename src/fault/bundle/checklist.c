@@ -122,6 +122,8 @@ static const char *reason_to_rerun(const struct gathering *g, const struct tally
         return "only the fault's status is left, so its first lines have rotated away";
     if (found[PART_DUMPS].files || (g->program && is_framework(g->program)))
         return NULL;
+    if (first->kernel.dump)
+        return "the dump that the log names is gone, unless --task_dir finds it";
     return g->program ? "there is no dump, and offline inference, single operators and graph building write "
                         "none unless asked"
                       : "there is no dump. (For a PyTorch, MindSpore or TensorFlow job these logs will do)";

@@ -134,6 +134,18 @@ static void read_faults(struct gathering *g, const logs *all)
     vec_free(&files);
 }
 
+/* What ended well before the faulting process began is an earlier run. But a log that begins with the fault
+ * does not tell when its process did. */
+static void skip_earlier_runs(struct gathering *g, const logs *all, const struct fault *latest)
+{
+    int64_t began = latest->microseconds;
+    vec_each (log, all)
+        if (log->pid == latest->pid && log->ended >= g->from)
+            began = MIN(began, log->began);
+    if (began < latest->microseconds - 10 * LOG_SECOND)
+        g->from = MAX(g->from, began - SAME_START);
+}
+
 /* A collective times out long after the fault that it waited for. */
 static void choose_time(struct gathering *g, const logs *all)
 {
@@ -150,6 +162,8 @@ static void choose_time(struct gathering *g, const logs *all)
     g->is_around = true;
     g->from = moment - waited * LOG_SECOND - MARGIN;
     g->to = moment + MARGIN;
+    if (latest && !waited)
+        skip_earlier_runs(g, all, latest);
 }
 
 static bool has_faulted(const struct gathering *g, int64_t pid)
@@ -201,6 +215,11 @@ static void take_around(struct gathering *g, logs *all)
                 log->is_taken |= llabs(log->began - process->began) <= SAME_START;
 }
 
+static bool is_of(const struct log *log, const struct fault *fault)
+{
+    return log->pid == fault->pid || (fault->file && strcmp(fault->file, log->source.path) == 0);
+}
+
 void gather_logs(struct gathering *g)
 {
     const struct bundle_request *request = g->request;
@@ -224,7 +243,7 @@ void gather_logs(struct gathering *g)
             take_file(g, PART_LOGS, &log->source, "dfx/log/host/cann/%s", log->source.below);
         else
             leave_out(g, PART_LOGS, &log->source);
-        if (log->is_taken && log->program && g->faults.count && log->pid == g->faults.items[0]->pid &&
+        if (log->is_taken && log->program && g->faults.count && is_of(log, g->faults.items[0]) &&
             !text_starts(text_of(log->source.name), "device-"))
             g->program = log->program;
     }
