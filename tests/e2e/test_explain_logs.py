@@ -268,6 +268,8 @@ def test_the_idle_half_of_a_mixed_kernel_is_not_blamed(explain):
             "sdma",
         ),
         (block("Op Equal has no binary."), "other"),
+        (["Memory_Allocation_Failure(EL0004): Failed to allocate memory."], "oom"),
+        (["call aclnnAdd failed, error code is 507011", *WHOLE], "aivec"),
         (["EZ9999: Inner Error!"], "other"),
     ],
 )

@@ -195,13 +195,15 @@ static bool is_worth_listing(const drafts *all, size_t index)
     if (fault->class == FAULT_OTHER && !fault->message && fault->status == UNSAID)
         return all->count == 1;
     for (size_t i = index - MIN(index, NEIGHBOURS); i < MIN(all->count, index + NEIGHBOURS); i++) {
-        const struct fault *other = &all->items[i].fault;
+        struct fault *other = &all->items[i].fault;
         if (other->class == FAULT_OTHER || other->is_stale || i == index || !shares_process(fault, other))
             continue;
         if (i < index && fault->class == FAULT_OTHER)
             return false;
-        if (i > index && other->class != FAULT_OOM && draft->is_bare_task)
+        if (i > index && fault->class == FAULT_OTHER && (draft->is_bare_task || draft->is_framework_status)) {
+            add_status(other, fault->status, fault->ret_code);
             return false;
+        }
         fault->is_stale |= i > index && (fault->class == FAULT_OTHER || is_core_fault(other));
     }
     return true;

@@ -93,6 +93,10 @@ void on_error_id(struct reader *reader, struct text rest)
     rest = reader->ahead;
     if (isalnum(last) || last == '=' || last == '_' || !take_id(&rest, id))
         return;
+    /* Title(EL0004): opens a block, unless a pid and a time before it have done so. */
+    const struct draft *latest = draft_at(reader, speaker_of(reader)->last);
+    if (last == '(' && ((latest && reader->offset < latest->headline_end) || !take(&rest, ")")))
+        return;
     bool has_colon = take(&rest, ":"), has_gap = text_starts(rest, "  ");
     struct text next = rest;
     bool has_pid = take(&next, "[PID:");

@@ -128,7 +128,7 @@ void passage_find_wraps(struct passage *passage)
         size_t word = 0;
         while (word <= NEAR && !is_blank(start[word]))
             word++;
-        if (line->follows_gap)
+        if (line->follows_gap || (line->has_voice && !line[-1].has_voice))
             continue;
         if (is_terminal && line[-1].width == width)
             start[-1] = WRAPPED_IN_WORD;

@@ -15,6 +15,7 @@ struct draft {
     uint64_t headline_end;      /* If a block's first message opened it, where that ends in the source. */
     int64_t order;              /* Its time, or the nearest that is known. */
     bool is_bare_task;          /* Only "Task run failed" is known. */
+    bool is_framework_status;   /* The status that a framework prints ahead of a console block opened it. */
     bool is_reported;           /* A line of its own names it, not just a status. */
     bool is_closed;             /* Its kernel line has come. */
     bool is_batched;            /* The next fault's core lines came before its status. */

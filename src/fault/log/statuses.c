@@ -97,8 +97,10 @@ static void hear_status(struct reader *reader, enum fault_class class, int64_t s
     } else if (last && last->is_bare_task && ret_code != UNSAID) {
         draft = NULL;
     }
-    if (!draft)
+    if (!draft) {
         draft = open_draft(reader, class);
+        draft->is_framework_status = !reader->is_in_plog && !draft->headline_end;
+    }
     if (!draft->fault.time && class != FAULT_OTHER)
         adopt_headline(reader, draft);
     if (class != FAULT_AICORE && !is_core_fault(&draft->fault) && draft != &reader->spare)
