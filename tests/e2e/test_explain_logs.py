@@ -185,6 +185,13 @@ def test_a_cut_paste_gives_no_wrong_cause(explain):
         assert facts(fault)[-1] in ([], [23], [23, 78])
 
 
+def test_a_paste_that_starts_at_the_extend_line(explain):
+    [fault] = explain([extend(), status(), kernel()])
+    assert (fault["class"], fault["kernel"], facts(fault)[-1]) == ("aivec", KERNEL, [23, 78])
+    [fault] = explain([extend(), core(4), extend(), status()])
+    assert fault["cores"] == [4]
+
+
 def test_damaged_text_is_survived(explain):
     rng = random.Random(2)
     text = "\n".join(WHOLE + plog(core(), extend(), "[AIC_INFO] args(0 to 2) after execute:0x1, 0,")).encode()

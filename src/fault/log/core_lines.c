@@ -184,6 +184,8 @@ static void add_core(struct reader *reader, struct core_error *core, const struc
     enum { MOST_CORES = 1024 };
     struct draft *draft = draft_for_core(reader, core, place, family);
     struct fault *fault = &draft->fault;
+    if (fault->cores.count && fault->cores.items->core == UNSAID)
+        free_core(&fault->cores.items[--fault->cores.count]);
     if (!fault->cores.count) {
         fault->line = reader->line;
         if (reader->is_in_plog)
@@ -309,7 +311,12 @@ void on_extend_line(struct reader *reader, struct text rest)
     bool is_whole = read_extend_codes(rest, &extend, &family);
     struct fault *fault = NULL;
     struct core_error *core = core_to_extend(reader, &fault);
-    /* A paste may lack the line that this one extends. */
+    /* A paste may lack the line that this one extends. Until a core's line comes, it stands for one. */
+    if (is_whole && !core && speaker_of(reader)->core == NONE) {
+        fault = &open_draft(reader, FAULT_AICORE)->fault;
+        vec_push(&fault->cores, (struct core_error){.core = UNSAID, .serial = UNSAID});
+        core = fault->cores.items;
+    }
     if (!is_whole || !core || core->has_extend || (core->code && core->words[0] != extend.words[0])) {
         free_core(&extend);
         return;

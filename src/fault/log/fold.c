@@ -242,6 +242,8 @@ static void settle_class(struct draft *draft)
     bool is_vector = said == FAULT_OTHER ? draft->is_vector : said == FAULT_AIVEC;
     if (fault->cores.count) {
         drop_idle_half(fault);
+        if (fault->cores.items->core == UNSAID)
+            fault->cores.items->is_vector = is_vector;
         is_vector = fault->cores.items->is_vector;
         fault->error_code = fault->cores.items->code;
     }
