@@ -38,12 +38,14 @@ static struct fault unsaid_fault(enum fault_class class)
 struct draft *new_draft(struct reader *reader, enum fault_class class)
 {
     struct speaker *speaker = speaker_of(reader);
+    const struct draft *latest =
+        reader->drafts.items && reader->drafts.count ? vec_last(&reader->drafts) : NULL;
     struct draft fresh = {
         .fault = unsaid_fault(class),
         .speaker = reader->speaker,
         .previous = speaker->last,
         .block = reader->is_in_plog ? 0 : speaker->block,
-        .order = reader->drafts.count ? vec_last(&reader->drafts)->order : UNSAID,
+        .order = latest ? latest->order : UNSAID,
     };
     fresh.fault.file = reader->file;
     fresh.fault.line = reader->line;

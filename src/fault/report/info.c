@@ -68,7 +68,8 @@ static void put_basics(FILE *out, const struct analysis *analysis)
     put_number(out, "device id", fault->device != UNSAID ? fault->device : fault->chip);
     fprintf(out, "%-18s: ", "core id");
     vec_each (core, &fault->cores)
-        fprintf(out, "%s%" PRId64, core == fault->cores.items ? "" : ", ", core->core);
+        if (core->core != UNSAID)
+            fprintf(out, "%s%" PRId64, core == fault->cores.items ? "" : ", ", core->core);
     fputc('\n', out);
     put_number(out, "task id", fault->task);
     put_number(out, "stream id", fault->stream);
@@ -109,7 +110,8 @@ static void put_registers(FILE *out, const struct analysis *analysis)
     if (fault->hardware)
         put_text(out, "hardware event", fault->hardware);
     vec_each (core, &fault->cores) {
-        print_line(out, "core %" PRId64 ", error code %s", core->core, core->code ? core->code : "");
+        if (core->core != UNSAID)
+            print_line(out, "core %" PRId64 ", error code %s", core->core, core->code ? core->code : "");
         vec_each (field, &core->fields)
             for (unsigned i = 0; i < field->count; i++)
                 print_line(out, "  %-16s: 0x%" PRIx64, i ? "" : field->name, field->values[i]);
