@@ -240,3 +240,10 @@ def test_an_output_that_cannot_be_written_fails(site):
     write(site.output)
     site.collect(status=1)
     assert "--output" in site.stderr
+
+
+@pytest.mark.parametrize("flag", ["--pid=999", "--since=1h"])
+def test_a_choice_that_misses_every_log_asks_for_no_rerun(site, flag):
+    site.fault()
+    site.collect(flag)
+    assert "chose none" in site.said and "A rerun is needed" not in site.said

@@ -6,6 +6,7 @@
 #include "base/staging.h"
 #include "capture/tar_gz.h"
 #include "fault/bundle/gathering.h"
+#include "fault/output_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -51,28 +52,6 @@ static void check_whole(struct entry *entry, uint64_t copied)
         entry->failure = "it shrank meanwhile, or cannot be read to its end";
 }
 
-/* copy_file_range() shares blocks where it can. It fails between file systems, and then does not tell which
- * side is at fault. */
-static int copy_bytes(struct entry *entry, int from, int to)
-{
-    enum { STEP = 16 << 20, BUFFER = 256 << 10 };
-    off_t done = 0, size = entry->source.status.st_size;
-    for (ssize_t got;
-         done < size && (got = copy_file_range(from, &done, to, NULL, MIN(size - done, STEP), 0)) > 0;)
-        progress_add(got);
-    char *buffer = resize(NULL, BUFFER, 1);
-    int error = 0;
-    for (ssize_t got;
-         !error && done < size && (got = read_at(from, buffer, MIN(size - done, BUFFER), done)) > 0;
-         done += got) {
-        error = write_whole(to, buffer, got);
-        progress_add(got);
-    }
-    free(buffer);
-    check_whole(entry, done);
-    return error;
-}
-
 static void copy_entry(void *context, size_t index, unsigned worker)
 {
     (void)worker;
@@ -85,8 +64,10 @@ static void copy_entry(void *context, size_t index, unsigned worker)
     make_directories(dirname(parent), 0750);
     int to = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                   entry->source.status.st_mode & 0040 ? 0640 : 0600);
-    int error = to < 0 ? -errno : copy_bytes(entry, from, to);
+    uint64_t copied = 0;
+    int error = to < 0 ? -errno : copy_bytes(from, to, entry->source.status.st_size, &copied);
     if (to >= 0) {
+        check_whole(entry, copied);
         futimens(to, (struct timespec[]){entry->source.status.st_atim, entry->source.status.st_mtim});
         error = close(to) != 0 && !error ? -errno : error;
     }
@@ -128,19 +109,6 @@ static void write_new_entries(struct writing *w)
         parallel_for(w->g->entries.count - w->done, copy_entry, w);
     progress_end();
     w->done = w->g->entries.count;
-}
-
-/* While the staging is open, no other run has its second. */
-static const char *free_name(struct gathering *g, const struct staging *staging)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME_COARSE, &now); /* The clock of that second. */
-    for (long millisecond = now.tv_nsec / 1000000;; millisecond++) {
-        const char *name = arena_text(&g->arena, "asys_output_%s%03ld", staging->stamp, millisecond);
-        if (access(arena_text(&g->arena, "%s/%s", staging->root, name), F_OK) != 0 &&
-            access(arena_text(&g->arena, "%s/%s.tar.gz", staging->root, name), F_OK) != 0)
-            return name;
-    }
 }
 
 static void print_report(const struct writing *w, struct text checklist, FILE *report)
@@ -221,7 +189,7 @@ bool bundle_make(const struct bundle_request *request, FILE *report)
     struct staging staging;
     int error = staging_open(&staging, request->output, ".");
     if (!error) {
-        const char *name = free_name(&g, &staging);
+        char *name = free_output_name(&staging);
         g.scratch = staging.path;
         gather_logs(&g);
         gather_traces(&g);
@@ -231,6 +199,7 @@ bool bundle_make(const struct bundle_request *request, FILE *report)
         gather_device_logs(&g);
         gather_host(&g);
         error = write_bundle(&g, &staging, name, report);
+        free(name);
     }
     if (!error)
         remove_tasks_copies(&g);

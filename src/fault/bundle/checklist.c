@@ -141,6 +141,11 @@ static void say_rerun(const struct gathering *g, const struct tally found[PARTS]
 {
     const char *reason = reason_to_rerun(g, found);
     bool lacks_dump = g->faults.count && is_core_fault(g->faults.items[0]) && !found[PART_DUMPS].files;
+    if (!g->request->task && !found[PART_LOGS].files && g->left_out[PART_LOGS].files) {
+        say(text, "No rerun is needed yet: there are logs, but --since or --pid chose none. Collect again "
+                  "without them.\n");
+        return;
+    }
     if (g->request->task && (reason || lacks_dump)) {
         say(text,
             "A rerun is needed only if the task sets CANN's log or dump variables itself: take those out, "

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pwd.h>
@@ -37,15 +36,21 @@ void add_root(paths *roots, const char *path)
     vec_push(roots, path);
 }
 
+static bool source_from(struct gathering *g, const char *path, const struct stat *status,
+                        struct source *source)
+{
+    if (!S_ISREG(status->st_mode) && !S_ISLNK(status->st_mode))
+        return false;
+    source->status = *status;
+    source->path = arena_text(&g->arena, "%s", path);
+    source->below = source->name = basename(source->path);
+    return true;
+}
+
 bool source_at(struct gathering *g, const char *path, struct source *source)
 {
-    if (lstat(path, &source->status) != 0 ||
-        !(S_ISREG(source->status.st_mode) || S_ISLNK(source->status.st_mode)))
-        return false;
-    source->path = arena_text(&g->arena, "%s", path);
-    const char *slash = strrchr(source->path, '/');
-    source->below = source->name = slash ? slash + 1 : source->path;
-    return true;
+    struct stat status;
+    return lstat(path, &status) == 0 && source_from(g, path, &status, source);
 }
 
 struct walker {
@@ -62,30 +67,32 @@ static bool is_passed_over(const char *name)
     return *name == '.' || text_starts(text, "asys_output_") || text_starts(text, "asys_task_");
 }
 
-static void walk_directory(const struct walker *w, const char *directory, int depth)
+static bool is_fitting(const struct walker *w, const char *name)
 {
-    struct dirent **names = NULL;
-    int count = scandir(directory, &names, NULL, alphasort);
-    if (count < 0 && !w->fits) /* A search may pass others' directories, which are no loss. */
-        add_note(&w->g->findings, "%s cannot be read: %s.", directory, strerror(errno));
-    for (int i = 0; i < count; i++) {
-        const char *name = names[i]->d_name;
-        bool fits = !w->fits || w->fits(name, w->context);
-        if (!is_passed_over(name) && (fits || names[i]->d_type != DT_REG)) {
-            char *path = formatted("%s/%s", directory, name);
-            struct source source = {0};
-            if (!source_at(w->g, path, &source)) {
-                if (S_ISDIR(source.status.st_mode) && depth > 1)
-                    walk_directory(w, path, depth - 1);
-            } else if (fits) {
-                source.below = source.path + w->root_size + 1;
-                vec_push(w->found, source);
-            }
-            free(path);
-        }
-        free(names[i]);
+    return !w->fits || w->fits(name, w->context);
+}
+
+static bool may_be_listed(void *walker, const char *name, bool is_file)
+{
+    return !is_passed_over(name) && (!is_file || is_fitting(walker, name));
+}
+
+static bool list_entry(void *walker, const char *path, const struct stat *status)
+{
+    const struct walker *w = walker;
+    struct source source;
+    if (is_fitting(w, basename(path)) && source_from(w->g, path, status, &source)) {
+        source.below = source.path + w->root_size + 1;
+        vec_push(w->found, source);
     }
-    free(names);
+    return true;
+}
+
+static void note_unread(void *walker, const char *path, int error)
+{
+    const struct walker *w = walker;
+    if (!w->fits) /* A search may pass others' directories, which are no loss. */
+        add_note(&w->g->findings, "%s cannot be read: %s.", path, strerror(error));
 }
 
 static void note_link(struct gathering *g, const char *path)
@@ -106,8 +113,9 @@ void list_below(struct gathering *g, const char *root, const char *start, int de
         if (!S_ISDIR(status.st_mode))
             return;
     }
+    struct walker walker = {g, strlen(root), fits, context, found};
     if (is_directory(directory, &(struct stat){0}))
-        walk_directory(&(struct walker){g, strlen(root), fits, context, found}, directory, depth);
+        walk_below(&(struct walk){may_be_listed, list_entry, note_unread, &walker}, directory, depth);
 }
 
 void take_file(struct gathering *g, enum part part, const struct source *source, const char *format, ...)

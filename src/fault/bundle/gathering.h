@@ -1,6 +1,7 @@
 /* What the parts of the bundle share: the list of files to copy, and which time and processes are wanted. */
 #pragma once
 
+#include "base/walk.h"
 #include "fault/bundle/bundle.h"
 #include "fault/bundle/log_clock.h"
 #include "fault/inputs/inputs.h"
@@ -71,8 +72,6 @@ const char *at_home(struct gathering *g, const char *name);
 
 /* Ignores null, what is no directory, and a second path to the same one. */
 void add_root(paths *roots, const char *path);
-
-enum { ANY_DEPTH = 64 };
 
 /* Appends the files in `root`/`start` whose names fit (all, with null), sorted. The root may be reached
  * through links, as the user names it. Below it none is followed, and earlier bundles are passed over. */

@@ -1,11 +1,11 @@
 #include "fault/report/output.h"
 
 #include "base/file.h"
+#include "fault/output_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
-#include <sys/sendfile.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -40,21 +40,10 @@ void close_text(struct findings *findings, FILE *file, const char *path)
 
 void copy_to(struct findings *findings, const char *from, const char *to)
 {
-    int source = open_regular(from);
-    if (source < 0) {
-        lose(findings, to, -source);
-        return;
-    }
-    FILE *file = create_text(findings, to);
-    if (file) {
-        ssize_t sent = 1;
-        while (sent > 0)
-            sent = sendfile(fileno(file), source, NULL, 1 << 30);
-        if (sent < 0)
-            lose(findings, to, errno);
-        close_text(findings, file, to);
-    }
-    close(source);
+    make_parent(to);
+    int error = copy_file(from, to);
+    if (error)
+        lose(findings, to, -error);
 }
 
 void link_to(struct findings *findings, const char *from, const char *to)

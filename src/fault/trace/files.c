@@ -1,14 +1,13 @@
 #include "base/bulk_file.h"
 #include "base/file.h"
+#include "base/walk.h"
+#include "fault/output_files.h"
 #include "fault/trace/trace.h"
 
 #include <errno.h>
-#include <fts.h>
+#include <limits.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
-
-enum { PIECE_SIZE = 1 << 20 };
 
 static void lose(struct findings *findings, const char *path, const char *action, int error)
 {
@@ -61,111 +60,83 @@ static bool convert(const char *from, const char *to, struct findings *findings)
     return is_read && !error;
 }
 
-static bool copy(const char *from, const char *to, struct findings *findings)
-{
-    int fd = open_regular(from);
-    if (fd < 0) {
-        lose(findings, from, "read it", -fd);
-        return false;
-    }
-    struct bulk_file file = bulk_create(to);
-    char *piece = resize(NULL, PIECE_SIZE, 1);
-    ssize_t size = 0;
-    for (uint64_t offset = 0; (size = read_at(fd, piece, PIECE_SIZE, offset)) > 0; offset += size)
-        bulk_write(&file, piece, size);
-    free(piece);
-    close(fd);
-    int error = bulk_close(&file);
-    if (error || size)
-        lose(findings, from, "copy it", error ? -error : (int)-size);
-    return !error && !size;
-}
-
-struct walk {
+struct copying {
     const char *directory;
+    struct stat output;
+    size_t parent_size; /* Of the source's path. */
     struct trace_counts counts;
     struct findings *findings;
 };
 
-static void take_file(struct walk *walk, const FTSENT *entry, const char *to)
+static void take_file(struct copying *c, const char *from, const char *to)
 {
-    const char *from = entry->fts_path;
-    size_t remarks = walk->findings->losses.count + walk->findings->notes.count;
+    size_t remarks = c->findings->losses.count + c->findings->notes.count;
     /* A .bin that was asked for by name gets the reason why it is no trace. */
-    bool is_named = entry->fts_level == FTS_ROOTLEVEL && text_ends(text_of(from), ".bin");
-    bool is_converted = (is_named || starts_as_trace(from)) && convert(from, to, walk->findings);
-    walk->counts.converted += is_converted;
-    if (is_converted && remarks == walk->findings->losses.count + walk->findings->notes.count)
+    bool is_bin = text_ends(text_of(from), ".bin"), is_named = !strchr(from + c->parent_size + 1, '/');
+    bool is_tried = (is_bin && is_named) || starts_as_trace(from);
+    bool is_converted = is_tried && convert(from, to, c->findings);
+    c->counts.converted += is_converted;
+    if (is_converted && remarks == c->findings->losses.count + c->findings->notes.count)
         return;
-    walk->counts.copied += copy(from, to, walk->findings);
-    if (!is_converted && text_ends(text_of(from), ".bin") && !is_named && !starts_as_trace(from))
-        add_note(walk->findings, "%s is no binary trace, and is copied as it is", from);
+    int error = copy_file(from, to);
+    c->counts.copied += !error;
+    if (error)
+        lose(c->findings, from, "copy it", -error);
+    else if (is_bin && !is_tried)
+        add_note(c->findings, "%s is no binary trace, and is copied as it is", from);
 }
 
-static void take_entry(struct walk *walk, const FTSENT *entry, const char *to)
+static bool take_entry(void *copying, const char *path, const struct stat *status)
 {
-    if (entry->fts_info == FTS_F) {
-        take_file(walk, entry, to);
-    } else if (entry->fts_info == FTS_D) {
-        int error = make_directories(to, 0750);
-        if (error)
-            lose(walk->findings, to, "create it", -error);
-    } else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS) {
-        lose(walk->findings, entry->fts_path, "read it", entry->fts_errno);
-    } else if (entry->fts_info != FTS_DP) {
-        add_note(walk->findings, "%s is a link or a special file, and is left out", entry->fts_path);
-    }
+    struct copying *c = copying;
+    if (status->st_ino == c->output.st_ino && status->st_dev == c->output.st_dev)
+        return false; /* The output may lie inside the source. */
+    char *to = formatted("%s%s", c->directory, path + c->parent_size);
+    int error = 0;
+    if (S_ISREG(status->st_mode))
+        take_file(c, path, to);
+    else if (S_ISDIR(status->st_mode))
+        error = make_directories(to, 0750);
+    else
+        add_note(c->findings, "%s is a link or a special file, and is left out", path);
+    if (error)
+        lose(c->findings, to, "create it", -error);
+    free(to);
+    return !error;
 }
 
-static void walk_tree(struct walk *walk, const char *source)
+static void lose_unread(void *copying, const char *path, int error)
 {
-    char *root = realpath(source, NULL);
-    FTS *tree = root ? fts_open((char *[]){root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL) : NULL;
-    if (!tree) {
-        lose(walk->findings, source, "read it", errno);
-        free(root);
-        return;
-    }
-    size_t parent = (size_t)(strrchr(root, '/') - root);
-    struct stat output = {0};
-    bool has_output = stat(walk->directory, &output) == 0;
-    for (FTSENT *entry; (entry = fts_read(tree));) {
-        if (has_output && entry->fts_info == FTS_D && entry->fts_statp->st_ino == output.st_ino &&
-            entry->fts_statp->st_dev == output.st_dev) {
-            fts_set(tree, entry, FTS_SKIP); /* The output may lie inside the source. */
-            continue;
-        }
-        char *to = formatted("%s%s", walk->directory, entry->fts_path + parent);
-        take_entry(walk, entry, to);
-        free(to);
-    }
-    fts_close(tree);
-    free(root);
+    lose(((struct copying *)copying)->findings, path, "read it", error);
 }
 
 struct trace_counts traces_copy(const char *source, const char *directory, struct findings *findings)
 {
-    struct walk walk = {.directory = directory, .findings = findings};
-    walk_tree(&walk, source);
-    return walk.counts;
+    struct copying c = {.directory = directory, .findings = findings};
+    char root[PATH_MAX];
+    struct stat status;
+    if (!realpath(source, root) || stat(root, &status) != 0 || stat(directory, &c.output) != 0) {
+        lose_unread(&c, source, errno);
+        return c.counts;
+    }
+    c.parent_size = (size_t)(strrchr(root, '/') - root);
+    if (take_entry(&c, root, &status) && S_ISDIR(status.st_mode))
+        walk_below(&(struct walk){NULL, take_entry, lose_unread, &c}, root, INT_MAX);
+    return c.counts;
 }
 
 int make_traces_directory(const char *output, char **directory)
 {
-    int error = make_directories(output, 0750);
-    if (error)
-        return error;
-    do {
-        struct timespec now;
-        struct tm local;
-        char stamp[sizeof "yyyymmddhhmmss"];
-        clock_gettime(CLOCK_REALTIME, &now);
-        strftime(stamp, sizeof stamp, "%Y%m%d%H%M%S", localtime_r(&now.tv_sec, &local));
-        *directory = formatted("%s/asys_output_%s%03ld", output, stamp, now.tv_nsec / 1000000);
-        if (mkdir(*directory, 0750) == 0)
-            return 0;
-        error = errno;
-        free(*directory);
-    } while (error == EEXIST);
-    return -error;
+    struct staging staging;
+    int error = staging_open(&staging, output, ".");
+    if (!error) {
+        char *name = free_output_name(&staging);
+        *directory = formatted("%s/%s", output, name);
+        free(name);
+        error = mkdir(*directory, 0750) ? -errno : 0;
+        if (error)
+            free(*directory);
+    }
+    staging_close(&staging);
+    return error;
 }
