@@ -247,3 +247,15 @@ def test_a_choice_that_misses_every_log_asks_for_no_rerun(site, flag):
     site.fault()
     site.collect(flag)
     assert "chose none" in site.said and "A rerun is needed" not in site.said
+
+
+def test_all_takes_each_graph_of_every_place_once(site):
+    site.fault()
+    places = [site.cwd / "task", site.root / "graphs", site.root / "work", site.cwd]
+    for place in places:
+        write(place / "ge_proto_00001_Build.txt", place.name)
+    files = site.collect(
+        "--all", f"--task_dir={places[0]}", DUMP_GRAPH_PATH=places[1], ASCEND_WORK_PATH=places[2]
+    )
+    graphs = [content.decode() for name, content in files.items() if name.startswith("dfx/graph/")]
+    assert sorted(graphs) == sorted(place.name for place in places)

@@ -77,11 +77,15 @@ def test_secrets_are_masked_in_the_command_and_the_output(site):
         "-H 'Authorization: Bearer %'",
         """'{"secret": "%"}'""",
         "-u me:%",
+        "DB_PASSWORD_2=%",
+        "--secret-id %",
+        "sshpass -p %",
+        "wandb login --relogin %",
         "hf_%0123456789",
         "--token \\\n %",
     ]
     secrets = " ".join(word.replace("%", f"hidden{i}") for i, word in enumerate(words))
-    plain = "--max-tokens 512 --tokenizer=gpt2 -u train.py --use-auth --fast"
+    plain = "--max-tokens 512 --tokenizer=gpt2 -u train.py --password-file=a.txt --use-auth --fast"
     files = site.run("launch", f"--task=echo {secrets} {plain} $WANDB_API_KEY", WANDB_API_KEY="hidden-too")
     assert not [name for name, content in files.items() if b"hidden" in content]
     assert files[COMMAND].count(b"***") == len(words)

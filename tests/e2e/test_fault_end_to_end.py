@@ -156,3 +156,10 @@ def test_the_vendors_converter_reads_the_same_dump(tmp_path, lookup_dump):
     theirs.mkdir()
     subprocess.run([*vendor, "-d", lookup_dump, "-out", theirs], cwd=theirs, check=True)
     assert_same_tensors(theirs, "*.{}.*.npy", LOOKUP)
+
+
+def test_msaicerr_says_that_the_dump_of_a_packed_bundle_needs_unpacking(build, tmp_path):
+    fault(build, tmp_path, ASCEND_DUMP_SCENE="aic_err_brief_dump")
+    succeed(tmp_path, build / "bin/asys", "collect", "--tar", "--output=packed")
+    process = run_at_home([build / "bin/msaicerr", "-p", "packed"], tmp_path)
+    assert "unpack it for its dumps" in process.stderr

@@ -19,6 +19,18 @@ static bool ends_in(struct text name, const char *word)
     return name.size >= size && strncasecmp(name.data + name.size - size, word, size) == 0;
 }
 
+/* As in DB_PASSWORD_2 or --secret-id, but not --password-file. */
+static bool has_secret_inside(struct text name)
+{
+    if (ends_in(name, "file") || ends_in(name, "path") || ends_in(name, "dir"))
+        return false;
+    for (struct text front = name; front.size; front.size--)
+        if ((ends_in(front, "password") || ends_in(front, "passwd") || ends_in(front, "secret")) &&
+            strchr("_-0123456789", front.data[front.size]))
+            return true;
+    return false;
+}
+
 /* By its end, so that --max-tokens and --tokenizer stay readable. */
 static bool is_secret_name(struct text name)
 {
@@ -34,7 +46,7 @@ static bool is_secret_name(struct text name)
         if (ends_in(name, words[i]) && (!before || strchr("_-", name.data[before - 1])))
             return !text_is(name, "PWD");
     }
-    return false;
+    return has_secret_inside(name);
 }
 
 static bool is_token(struct text word)
@@ -98,13 +110,28 @@ static struct text login_secret(const char *at)
     return login;
 }
 
+/* Commands whose next word is a secret. */
+static struct text command_secret(struct text word)
+{
+    static const char *const commands[] = {"sshpass -p", "wandb login "};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strncmp(word.data, commands[i], strlen(commands[i])) == 0) {
+            const char *at = word.data + strlen(commands[i]);
+            at += strspn(at, " ");
+            if (strncmp(at, "--relogin ", strlen("--relogin ")) == 0)
+                at += strlen("--relogin ");
+            return strncmp(at, "--", 2) ? value_at(at) : (struct text){0};
+        }
+    return (struct text){0};
+}
+
 static struct text secret_at(struct text word)
 {
     if (strncmp(word.data + word.size, "://", 3) == 0)
         return url_secret(word.data + word.size + 3);
     if (text_is(word, "-u") || text_is(word, "--user"))
         return login_secret(word.data + word.size);
-    struct text value = is_secret_name(word) ? value_after(word) : (struct text){0};
+    struct text value = is_secret_name(word) ? value_after(word) : command_secret(word);
     return !value.size && is_token(word) ? word : value;
 }
 

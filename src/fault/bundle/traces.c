@@ -82,13 +82,23 @@ static bool is_graph(const char *name, const void *context)
 static void take_graph(struct gathering *g, const struct source *source)
 {
     const char *kind = *source->name == 'T' ? "tf" : "ge";
-    const char *flat = arena_text(&g->arena, "dfx/graph/%s/%s", kind, source->name);
-    bool is_free = intern_find(&g->names, flat, strlen(flat)) == NONE;
-    take_file(g, PART_GRAPHS, source, "dfx/graph/%s/%s%s", kind,
-              !is_free && source->below == source->name ? "top/" : "",
-              is_free ? source->name : source->below);
+    const char *name = arena_text(&g->arena, "dfx/graph/%s/%s", kind, source->name);
+    for (size_t tries = 0; intern_find(&g->names, name, strlen(name)) != NONE; tries++)
+        name = tries ? arena_text(&g->arena, "dfx/graph/%s/%zu/%s", kind, tries + 1, source->below)
+                     : arena_text(&g->arena, "dfx/graph/%s/%s%s", kind,
+                                  source->below == source->name ? "top/" : "", source->below);
+    take_file(g, PART_GRAPHS, source, "%s", name);
 }
 
+/* One root may lie in another. */
+static bool is_new(struct intern *seen, const struct source *source)
+{
+    uint64_t identity[] = {source->status.st_dev, source->status.st_ino};
+    uint32_t known = intern_count(seen);
+    return intern(seen, identity, sizeof identity) == known;
+}
+
+/* From the first root that has any, or with --all from each. */
 void gather_graphs(struct gathering *g)
 {
     paths roots = {0};
@@ -98,16 +108,21 @@ void gather_graphs(struct gathering *g)
     add_root(&roots, getenv("ASCEND_WORK_PATH"));
     add_root(&roots, ".");
     size_t before = g->entries.count;
-    for (size_t i = 0; i < roots.count && g->entries.count == before; i++) {
+    struct intern seen = {0};
+    for (size_t i = 0; i < roots.count && (g->request->wants_all || g->entries.count == before); i++) {
         sources found = {0};
         list_below(g, roots.items[i], "", GRAPH_DEPTH, is_graph, NULL, &found);
-        vec_each (source, &found)
+        vec_each (source, &found) {
+            if (!is_new(&seen, source))
+                continue;
             if (is_wanted(g, source, true))
                 take_graph(g, source);
             else
                 leave_out(g, PART_GRAPHS, source);
+        }
         vec_free(&found);
     }
     g->absence[PART_GRAPHS] = "only graph mode writes them, with DUMP_GE_GRAPH set";
+    intern_free(&seen);
     vec_free(&roots);
 }

@@ -198,6 +198,19 @@ static void write_text(struct report *report, const char *name, void (*put)(FILE
     close_text(&report->findings, out, path);
 }
 
+/* One archive was named, or the folder has the archives of `asys --tar` and no dump beside them. */
+static bool has_packed_files(const struct inputs *inputs)
+{
+    bool is_packed = inputs->logs && !inputs->files.count;
+    vec_each (file, &inputs->files) {
+        if (file->kind == INPUT_DUMP)
+            return false;
+        is_packed |=
+            text_starts(text_of(file->name), "asys_output_") && text_ends(text_of(file->name), ".tar.gz");
+    }
+    return is_packed;
+}
+
 static enum report_code write_all(struct report *report, const char *path, const char *output)
 {
     if (is_inside(output, path)) {
@@ -214,7 +227,7 @@ static enum report_code write_all(struct report *report, const char *path, const
         print_line(stderr, "msaicerr: cannot write to %s: %s", output, strerror(-error));
         return REPORT_BAD_PATH;
     }
-    if (report->inputs.logs && !report->inputs.files.count)
+    if (has_packed_files(&report->inputs))
         add_note(&report->findings,
                  "only the logs in an archive are read; unpack it for its dumps and kernels");
     enum report_code code = analyse_all(report);
