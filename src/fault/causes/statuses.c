@@ -10,7 +10,11 @@
 
 static const struct status statuses[] = {
     {207001, 0, .text = "memory could not be allocated"},
+    {207007, 0, .text = "the device has run out of events"},
+    {207008, 0, .text = "the device has run out of streams"},
+    {207009, 0, .text = "the device has run out of notifies"},
     {207018, 0, .text = "the device is out of memory"},
+    {507001, 0, .text = "the device's task scheduler reported an error"},
     {507010, 0, "the device stopped answering", VERDICT_UNDECIDED, .advice = CHECK_DRIVER},
     {STATUS_MODEL_FAILED, 0x91, "a model or graph failed as it ran", VERDICT_UNDECIDED,
      .advice = "This status only wraps the failure of one task in the graph. The plog names that task."},

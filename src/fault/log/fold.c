@@ -198,8 +198,12 @@ static bool is_worth_listing(const drafts *all, size_t index)
         struct fault *other = &all->items[i].fault;
         if (other->class == FAULT_OTHER || other->is_stale || i == index || !shares_process(fault, other))
             continue;
-        if (i < index && fault->class == FAULT_OTHER)
+        if (i < index && fault->class == FAULT_OTHER) {
+            /* The framework prints its status above the fault, but with a later time. */
+            if (draft->is_framework_status)
+                add_status(other, fault->status, fault->ret_code);
             return false;
+        }
         if (i > index && fault->class == FAULT_OTHER && (draft->is_bare_task || draft->is_framework_status)) {
             add_status(other, fault->status, fault->ret_code);
             return false;
@@ -254,12 +258,15 @@ void fold_drafts(drafts *all, struct faults *faults)
 {
     sort_by_time(all->items, all->count, NULL);
     merge_repeats(all);
+    /* One that is left out may still add to any other, so none is copied before all are judged. */
+    for (size_t i = 0; i < all->count; i++)
+        all->items[i].is_listed = is_worth_listing(all, i);
     drafts listed = {0};
-    for (size_t i = 0; i < all->count; i++) {
-        if (is_worth_listing(all, i))
-            vec_push(&listed, all->items[i]);
+    vec_each (draft, all) {
+        if (draft->is_listed)
+            vec_push(&listed, *draft);
         else
-            fault_free(&all->items[i].fault);
+            fault_free(&draft->fault);
     }
     sort_by_standing(listed.items, listed.count, NULL);
     vec_each (draft, &listed) {

@@ -162,6 +162,8 @@ void on_torch_line(struct reader *reader, struct text rest)
 void on_blamed_call(struct reader *reader, struct text rest)
 {
     enum { LONGEST_CALL = 100 };
+    if (take(&rest, "api failed")) /* torch_npu's words for any call. */
+        return;
     rest.size = MIN(rest.size, LONGEST_CALL);
     struct text name = before(rest, "failed");
     if (name.size < rest.size && !speaker_of(reader)->blamed) {

@@ -7,6 +7,10 @@ void on_task_failure(struct reader *reader, struct text rest)
     struct place place = read_place(rest);
     if (place.stream == UNSAID)
         return;
+    /* A graph's own task follows the "Real task exception!" of the kernel in it. */
+    const struct draft *last = draft_at(reader, speaker_of(reader)->last);
+    if (last && last->is_bare_task && last->fault.ret_code == UNSAID && mentions(rest, "MODEL_EXECUTE"))
+        return;
     each_recent (draft, reader)
         if (draft->fault.stream != UNSAID && !is_elsewhere(&draft->fault, &place) && !draft->is_closed)
             return;

@@ -62,6 +62,7 @@ static const struct form {
     {"Kernel happen error, retCode=", on_kernel_status, OPENS},
     {"kernel task, retCode=", on_kernel_status, OPENS},
     {"kernel task execution failed, retCode=", on_kernel_status, OPENS},
+    {"DEVICE[", on_exception_report, OPENS},
     {"retCode=", on_ret_code, WITHIN},
     {"reason=", on_reason, WITHIN},
     {"error code", on_status, WITHIN},

@@ -42,6 +42,20 @@ static const char *find_tag(struct text text)
     return text.data + text.size;
 }
 
+/* Text that was copied from a web page has no-break spaces. */
+static void make_spaces_plain(bytes *text, size_t from)
+{
+    if (from == text->count || !memchr(text->items + from, 0xC2, text->count - from))
+        return;
+    size_t to = from;
+    for (size_t i = from; i < text->count; i++) {
+        bool is_space = text_starts((struct text){text->items + i, text->count - i}, "\xC2\xA0");
+        text->items[to++] = (char)(is_space ? ' ' : text->items[i]);
+        i += is_space;
+    }
+    text->count = to;
+}
+
 static void append_without_colour(bytes *out, struct text line)
 {
     if (!memchr(line.data, '[', line.size)) {
@@ -66,6 +80,7 @@ static void add_line(struct passage *passage, struct text raw)
 {
     struct passage_line line = {.start = passage->text.count, .number = passage->lines_read};
     append_without_colour(&passage->text, text_without_bom(raw));
+    make_spaces_plain(&passage->text, line.start);
     struct text rest = {passage->text.items + line.start, passage->text.count - line.start};
     line.width = rest.size;
     line.has_voice = take_prefixes(&rest, &line.voice, &passage->relay);
@@ -132,7 +147,9 @@ void passage_find_wraps(struct passage *passage)
             continue;
         if (is_terminal && line[-1].width == width)
             start[-1] = WRAPPED_IN_WORD;
-        else if (!is_terminal && word && line[-1].width + word >= width)
+        /* Copying from a terminal drops a space in the last column. */
+        else if (is_terminal ? line[-1].width + 1 == width && !line->has_voice
+                             : word && line[-1].width + word >= width)
             start[-1] = WRAPPED_AT_SPACE;
     }
 }

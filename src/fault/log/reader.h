@@ -19,6 +19,7 @@ struct draft {
     bool is_reported;           /* A line of its own names it, not just a status. */
     bool is_closed;             /* Its kernel line has come. */
     bool is_batched;            /* The next fault's core lines came before its status. */
+    bool is_listed;             /* Set last of all: it says something that no other does. */
     bool is_vector;             /* For a fault that is known by its assertion alone. */
 };
 
@@ -148,7 +149,7 @@ message_reader on_task_failure, on_error_register, on_kernel_line, on_ffts_line,
 
 /* statuses.c */
 message_reader on_kernel_status, on_ret_code, on_reason, on_status, on_aicpu_line, on_copy_line,
-    on_out_of_memory, on_collective_timeout;
+    on_exception_report, on_out_of_memory, on_collective_timeout;
 
 void add_status(struct fault *fault, int64_t status, int64_t ret_code);
 

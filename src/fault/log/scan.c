@@ -3,9 +3,6 @@
 #include "fault/log/fold.h"
 #include "fault/log/messages.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 /* A piece stays in the core's cache between the read and the search. Longer lines are cut at LONGEST_LINE. */
 enum { PIECE_SIZE = 128 * 1024, LONGEST_LINE = 1024 * 1024 };
 
@@ -18,7 +15,6 @@ struct scan {
     struct reader reader;
     struct passage passage;
     bytes unfinished; /* Its last line so far. */
-    bool has_begun, is_utf16;
 };
 
 struct scan *scan_new(void)
@@ -29,7 +25,6 @@ struct scan *scan_new(void)
 void scan_begin(struct scan *scan, const char *name)
 {
     reader_begin(&scan->reader, &scan->arena, name);
-    scan->has_begun = scan->is_utf16 = false;
 }
 
 static void add_lines(struct scan *scan, struct text lines)
@@ -67,26 +62,11 @@ static void feed(struct scan *scan, struct text piece)
     }
 }
 
-/* PowerShell and Notepad save UTF-16. All that we read is ASCII, which is what remains without the zeros. */
-static void feed_utf16(struct scan *scan, struct text piece)
-{
-    bytes narrow = {0};
-    for (size_t i = 0; i < piece.size; i++)
-        if (piece.data[i] && (unsigned char)piece.data[i] < 0xFE)
-            vec_push(&narrow, piece.data[i]);
-    if (narrow.count)
-        feed(scan, (struct text){narrow.items, narrow.count});
-    vec_free(&narrow);
-}
-
 void scan_feed(struct scan *scan, struct text piece)
 {
     while (piece.size) {
-        if (!scan->has_begun)
-            scan->is_utf16 = (unsigned char)*piece.data >= 0xFE;
-        scan->has_begun = true;
         struct text part = {piece.data, MIN(piece.size, PIECE_SIZE)};
-        (scan->is_utf16 ? feed_utf16 : feed)(scan, part);
+        feed(scan, part);
         piece = text_from(piece, part.size);
     }
 }
@@ -101,19 +81,6 @@ void scan_end(struct scan *scan)
     reader_end(&scan->reader, &scan->drafts);
     passage_free(&scan->passage);
     vec_free(&scan->unfinished);
-}
-
-int scan_descriptor(struct scan *scan, const char *name, int fd)
-{
-    char *buffer = resize(NULL, PIECE_SIZE, 1);
-    ssize_t size;
-    scan_begin(scan, name);
-    while ((size = read(fd, buffer, PIECE_SIZE)) > 0 || (size < 0 && errno == EINTR))
-        scan_feed(scan, (struct text){buffer, MAX(size, 0)});
-    int error = size < 0 ? -errno : 0;
-    scan_end(scan);
-    free(buffer);
-    return error;
 }
 
 void scan_join(struct scan *scan, struct scan *from)

@@ -11,10 +11,7 @@ struct scan;
 
 struct scan *scan_new(void);
 
-/* Reads a file or a pipe to its end. `name` is copied. Returns 0 or a negative errno. */
-int scan_descriptor(struct scan *scan, const char *name, int fd);
-
-/* A source in pieces, which may be cut anywhere. */
+/* A source in pieces, which may be cut anywhere. `name` is copied. */
 void scan_begin(struct scan *scan, const char *name);
 void scan_feed(struct scan *scan, struct text piece);
 void scan_end(struct scan *scan);

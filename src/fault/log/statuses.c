@@ -103,6 +103,11 @@ static void hear_status(struct reader *reader, enum fault_class class, int64_t s
     }
     if (!draft->fault.time && class != FAULT_OTHER)
         adopt_headline(reader, draft);
+    /* A block's first message that only repeats a fault's status is no error of its own. */
+    last = draft_at(reader, speaker_of(reader)->last);
+    if (last && class != FAULT_OTHER && last->fault.class == FAULT_OTHER &&
+        reader->offset < last->headline_end)
+        last->fault.message = NULL;
     if (class != FAULT_AICORE && !is_core_fault(&draft->fault) && draft != &reader->spare)
         FILL_TEXT(draft->fault.message, whole_line(reader));
     add_status(&draft->fault, status, ret_code);
@@ -128,6 +133,33 @@ void on_kernel_status(struct reader *reader, struct text rest)
         take_number(&rest, &code) && code <= UINT16_MAX ? status_of(UNSAID, (int64_t)code) : NULL;
     if (known)
         hear_status(reader, known->class, UNSAID, known->ret_code);
+}
+
+/* DEVICE[0] PID[358]: EXCEPTION TASK: (or STREAM:), then a few lines. A 910 prints it ahead of the traceback.
+ */
+void on_exception_report(struct reader *reader, struct text rest)
+{
+    uint64_t device, pid;
+    if (!take_number(&rest, &device) || device > INT32_MAX || !take(&rest, "] PID[") ||
+        !take_number(&rest, &pid) || pid > UINT32_MAX || !take(&rest, "]:"))
+        return;
+    struct text task = before(rest, "Message info[");
+    const struct status *known =
+        seek(&rest, "Other info[") ? status_of(UNSAID, number_after(rest, "error code")) : NULL;
+    if (!known || known->class == FAULT_OTHER)
+        return;
+    reader->is_in_plog = false;
+    hear_pid(reader, (int64_t)pid);
+    FILL(speaker_of(reader)->device, (int64_t)device);
+    hear_status(reader, known->class, UNSAID, known->ret_code);
+    struct draft *draft = latest_draft(reader, known->class <= FAULT_TIMEOUT ? FAULT_AICORE : known->class);
+    if (!draft)
+        return;
+    FILL(draft->fault.stream, number_after(task, "stream id"));
+    FILL(draft->fault.task, number_after(task, ", task id"));
+    struct moment moment;
+    if (!draft->fault.time && seek(&rest, "time=") && take_time(&rest, &moment))
+        set_time(reader, draft, &moment);
 }
 
 void on_reason(struct reader *reader, struct text rest)
