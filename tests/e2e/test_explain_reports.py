@@ -85,3 +85,9 @@ def test_no_break_spaces_of_a_web_page(explain):
 def test_exception_report_behind_an_unknown_prefix(explain):
     [fault] = explain([f"trainer-1  | {line}" for line in exception_report("0x26")])
     assert (fault["class"], fault["stream"]) == ("aicore", 14)
+
+
+@pytest.mark.parametrize("cut", range(1, 6))
+def test_one_line_wrapped_within_its_status(explain, cut):
+    [fault] = explain(["RuntimeError: synchronize failed, error code:" + "507034"[:cut], "507034"[cut:]])
+    assert fault["status"] == 507034

@@ -174,9 +174,15 @@ void on_status(struct reader *reader, struct text rest)
 {
     while (take(&rest, "is") || take(&rest, ":") || take(&rest, "=") || take(&rest, "[") || take(&rest, "("))
         ;
+    /* A paste of one line is too short to show that it was wrapped. */
+    char buffer[16];
+    skip_blanks(&rest);
+    struct text digits = glued(rest, buffer, sizeof buffer), probe = digits;
     uint64_t number;
     if (!take_number(&rest, &number))
         return;
+    if (number < 100000 && take(&probe, "507###"))
+        take_number(&digits, &number);
     uint64_t range = number / 1000;
     bool is_in_range = number % 1000 < 200 && (range == 107 || range == 207 || range == 161 || range == 361 ||
                                                range == 561 || range == 500);
