@@ -12,7 +12,8 @@ cairn_folder(format m)
 cairn_folder(capture cairn_base cairn_format PkgConfig::JANSSON PkgConfig::ZLIB ${CMAKE_DL_LIBS})
 target_include_directories(cairn_capture PUBLIC ${ARCHIVE_INCLUDE_DIRS})
 cairn_folder(model cairn_capture)
-cairn_folder(views cairn_model)
+cairn_folder(analysis cairn_model)
+cairn_folder(views cairn_analysis)
 cairn_folder(sinks cairn_views PkgConfig::SQLITE)
 
 # The exception dump's header, for its reader and for the simulator.

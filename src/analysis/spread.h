@@ -1,0 +1,15 @@
+/* How a set of durations is spread. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Nanoseconds. A percentile is the nearest rank, and so a duration that did occur. */
+struct spread {
+    size_t count;
+    double total, mean, deviation; /* The deviation is the population's. */
+    int64_t least, p50, p90, p99, most;
+};
+
+/* Reorders the values. Without any, all is zero. */
+struct spread spread_of(int64_t *values, size_t count);
