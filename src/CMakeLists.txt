@@ -47,7 +47,7 @@ cairn_folder(launch cairn_base cairn_collect PkgConfig::JANSSON)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_library(cairn_cli STATIC ${cli_sources})
-target_link_libraries(cairn_cli PUBLIC cairn_base)
+target_link_libraries(cairn_cli PUBLIC cairn_capture cairn_launch)
 
 # One program for each folder of cli.
 function(cairn_program name)

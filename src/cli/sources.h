@@ -1,0 +1,37 @@
+/* From what a user names (a capture, a folder above captures, or an archive) to open captures. */
+#pragma once
+
+#include "capture/archive.h"
+#include "capture/capture.h"
+#include "launch/remains.h"
+
+struct sources {
+    const char *shown; /* What the user calls the place. */
+    const char *top;   /* Where its files are. */
+    struct search search;
+    bool is_whole; /* No capture there is left out. */
+    bool is_archive;
+    struct unpacked unpacked;
+};
+
+/* Says on stderr what cannot be read, or that there is nothing. An archive is unpacked in `place`, or with
+ * null in the temporary directory. `flag` is what goes before a path on the command line. */
+void sources_find(struct sources *sources, const char *path, const char *place, const char *flag);
+
+/* If the command has failed, it names the archive's fault. */
+void sources_close(struct sources *sources, bool failed);
+
+/* Where one of the captures would be if `top` were the place. The caller frees it. */
+char *source_below(const struct sources *sources, const char *top, const char *path);
+
+/* One of the captures found, complete even if its process died. */
+struct source {
+    const struct sources *sources;
+    const char *path;
+    char *title;
+    struct likeness likeness;
+};
+
+void source_begin(struct source *source, const struct sources *sources, const char *path);
+void source_open(const struct source *source, struct capture *capture, struct findings *findings);
+void source_end(struct source *source);
