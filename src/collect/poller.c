@@ -72,6 +72,8 @@ static void free_former_rings(void)
 static bool read_rings(void)
 {
     struct outlets *to = &poller->now;
+    if (to->reader)
+        to->reader->before_turn();
     read_former_rings();
     bool more = ring_read(&poller->rings, HOST_BYTES_IN_A_TURN, visit, to);
     if (to->host) {

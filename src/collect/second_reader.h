@@ -8,6 +8,7 @@ struct second_reader {
     /* On the poller. */
     ring_visitor *on_host;
     ring_visitor *on_standing; /* At its start, for the records of standing.h. */
+    void (*before_turn)(void);
     /* After each reading of the rings. `is_behind` if they hold more, and `is_drain` if somebody waits. */
     void (*on_turn)(bool is_behind, bool is_drain);
     /* On any thread. Records are whole, unless they are RECORDS_UNMARKED. */

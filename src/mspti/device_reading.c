@@ -29,7 +29,7 @@ struct piece {
 static struct {
     pthread_mutex_t lock;
     struct piece *first, *last;
-    size_t bytes;
+    size_t bytes, count, admitted;
 } waiting = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* The start of a 310's record whose rest has not come, for ts_track and for the counters. */
@@ -66,6 +66,7 @@ void device_reading_add(uint32_t device, const struct channel_plan *plan, const 
         *(waiting.first ? &waiting.last->next : &waiting.first) = piece;
         waiting.last = piece;
         waiting.bytes += size;
+        waiting.count++;
     }
     pthread_mutex_unlock(&waiting.lock);
     if (!fits) {
@@ -75,13 +76,22 @@ void device_reading_add(uint32_t device, const struct channel_plan *plan, const 
     }
 }
 
+void device_reading_admit(void)
+{
+    pthread_mutex_lock(&waiting.lock);
+    waiting.admitted = waiting.count;
+    pthread_mutex_unlock(&waiting.lock);
+}
+
 static struct piece *take(uint64_t until)
 {
     pthread_mutex_lock(&waiting.lock);
-    struct piece *piece = waiting.first && waiting.first->time <= until ? waiting.first : NULL;
+    struct piece *piece = waiting.admitted && waiting.first->time <= until ? waiting.first : NULL;
     if (piece) {
         waiting.first = piece->next;
         waiting.bytes -= piece->size;
+        waiting.count--;
+        waiting.admitted--;
     }
     pthread_mutex_unlock(&waiting.lock);
     return piece;
@@ -225,6 +235,8 @@ void device_reading_turn(const struct listener *to, bool is_behind, bool is_drai
 
 void device_reading_forget(bool in_child)
 {
+    if (!in_child)
+        device_reading_admit();
     for (struct piece *piece; !in_child && (piece = take(UINT64_MAX));)
         free(piece);
     if (in_child)

@@ -7,6 +7,10 @@
 /* On any thread. The bytes wait until the rings have been read as far as their tracks. */
 void device_reading_add(uint32_t device, const struct channel_plan *plan, const char *records, size_t size);
 
+/* On the poller, before it reads the rings. Bytes that come later wait for the next turn, since the host
+ * record that says how their ids are encoded may have been missed by this one. */
+void device_reading_admit(void);
+
 /* On the poller. With `is_drain`, whatever still lacks a track is looked up once more. */
 void device_reading_turn(const struct listener *to, bool is_behind, bool is_drain);
 

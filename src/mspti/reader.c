@@ -67,8 +67,9 @@ static void on_fork(void)
     TELL(on_fork, );
 }
 
-static const struct second_reader reader = {on_host,       on_standing, on_turn, device_reading_add,
-                                            activity_drop, on_finalize, on_fork};
+static const struct second_reader reader = {
+    on_host,     on_standing, device_reading_admit, on_turn, device_reading_add, activity_drop,
+    on_finalize, on_fork};
 
 #define TRACKED (SWITCH_TASK_TIME | SWITCH_TASK_TRACK)
 

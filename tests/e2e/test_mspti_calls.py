@@ -5,6 +5,7 @@ import re
 import subprocess
 import time
 from collections import namedtuple
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -132,6 +133,13 @@ def test_a_launch_its_kernel_and_its_api_record_share_an_id(runtime):
     }
     assert len(called) == 6
     assert called <= set(rows(runtime, "api"))
+
+
+def test_the_first_kernels_are_kept_when_their_records_overtake_the_hosts(run, sanitized):
+    """A mixed kernel's ids can be read only after the host's record of their encoding. Load races them."""
+    with ThreadPoolExecutor(12) as pool:
+        outputs = pool.map(lambda _: run("runtime"), range(12 if sanitized else 150))
+    assert {"".join(name for _, name in rows(output, "kernel")) for output in outputs} == {"cvma"}
 
 
 def test_memory_records_of_the_calls_that_succeed(runtime):
