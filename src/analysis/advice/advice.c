@@ -76,7 +76,7 @@ void add_unchecked(struct advising *a, const struct rule *rule, const char *flag
 static struct advising survey(const struct profile *profile, const struct device *device,
                               struct work_use *uses)
 {
-    struct advising a = {profile, device, uses};
+    struct advising a = {profile, device, .uses = uses};
     struct interval span = {INT64_MAX, INT64_MIN};
     vec_each (task, &device->tasks) {
         const struct work *work = task_work(profile, device, task);
