@@ -5,7 +5,7 @@
 #include "model/profile.h"
 
 enum operator_key {
-    BY_TYPE,  /* Type and core. Where level 0 gives no type, the name up to its hash stands for it. */
+    BY_TYPE,  /* Type and core. Where level 0 gives no type, it is read from the name. */
     BY_NAME,  /* Name, type and core. */
     BY_SHAPE, /* Type as above, core, and the inputs' shapes and data types. */
     OPERATOR_KEYS

@@ -11,5 +11,8 @@ struct spread {
     int64_t least, p50, p90, p99, most;
 };
 
+/* With more values than this, several spreads are worth finding side by side. */
+enum { WORTH_THREADS = 50000 };
+
 /* Reorders the values. Without any, all is zero. */
 struct spread spread_of(int64_t *values, size_t count);

@@ -25,5 +25,9 @@ struct steps {
 struct steps steps_of(const struct profile *profile, const struct device *device, const char *range);
 void steps_free(struct steps *steps);
 
+/* Makes these the ones that steps_of() picks from, whatever its `range`. Call it before narrowing: what is
+ * left afterwards may no longer repeat. */
+void keep_steps(struct device *device, const struct steps *steps);
+
 /* "none", "marks", "replays", "range" or "sequence". */
 const char *step_source_name(enum step_source source);

@@ -4,5 +4,8 @@
 
 #include <stdio.h>
 
-/* Adds a newline, and masks control characters: text from a capture or a log must not drive the terminal. */
+/* Text from a capture or a log must not drive the terminal. */
+void mask_controls(char *line);
+
+/* Adds a newline, and masks control characters. */
 void print_line(FILE *stream, const char *format, ...) PRINTF_LIKE(2);

@@ -157,8 +157,9 @@ struct device {
     uint32_t *block_sum_of; /* For each task an index plus one, or null. */
 
     intervals overlap[OVERLAP_KINDS];
-    struct interval window; /* Of the iterations that were asked for. Else all time. */
-    int64_t shown_from;     /* The timeline starts here, with the first of them. */
+    struct interval window;         /* Of the iterations that were asked for. Else all time. */
+    int64_t shown_from;             /* The timeline starts here, with the first of them. */
+    const struct steps *kept_steps; /* See keep_steps(). */
     SUBJECTS(DEVICE_SUBJECT_MEMBER)
     struct arena arena;
     struct findings findings; /* Its own, while devices load side by side. */

@@ -22,6 +22,15 @@ static inline struct durations one_duration(int64_t ns)
     return (struct durations){1, (double)ns, ns, ns};
 }
 
+/* By work, over one device or with null over all. The caller frees it. */
+struct durations *total_works(const struct profile *profile, const struct device *only);
+
+/* Whether its time is part of op_statistic's whole. */
+bool counts_as_operator(const struct profile *profile, const struct work *work);
+
+/* Tasks of these types are part of that whole, but have no row. */
+bool is_bookkeeping(const struct profile *profile, name task_type);
+
 struct op_total {
     name key[3];
     struct durations durations;

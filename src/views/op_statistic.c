@@ -10,8 +10,7 @@ static bool by_type(const struct profile *profile, const struct work *work, name
 {
     key[0] = work->op_type;
     key[1] = work->task_type;
-    struct text core = name_text(profile, work->task_type);
-    return work->is_op && !text_is(core, "COMMUNICATION") && !text_is(core, "HCCL_AI_CPU");
+    return counts_as_operator(profile, work);
 }
 
 static bool by_model_and_type(const struct profile *profile, const struct work *work, name key[3])
@@ -29,9 +28,8 @@ static void rows(const struct range *range, struct row *row)
         model_totals[total->key[2]] += total->durations.total;
     vec_each (total, &totals) {
         const struct durations *d = &total->durations;
-        struct text core = name_text(range->profile, total->key[1]);
         double all = model_totals[total->key[2]];
-        if (total->key[0] == NAME_NA || text_is(core, "WRITE_BACK") || text_is(core, "INVALID"))
+        if (total->key[0] == NAME_NA || is_bookkeeping(range->profile, total->key[1]))
             continue;
         row_add(row, cell_integer(range->device->id));
         if (has_models)
