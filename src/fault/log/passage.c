@@ -126,8 +126,11 @@ void passage_find_wraps(struct passage *passage)
 {
     enum { NARROWEST = 30, WIDEST = 400, NEAR = 20 };
     size_t width = 0, full = 0, nearly_full = 0;
-    vec_each (line, &passage->lines)
-        width = MAX(width, line->width);
+    vec_each (line, &passage->lines) {
+        const char *start = passage->text.items + line->start;
+        bool is_one_word = !memchr(start, ' ', (const char *)rawmemchr(start, '\n') - start);
+        width = is_one_word ? width : MAX(width, line->width); /* An editor lets a long word stick out. */
+    }
     if (width < NARROWEST || width > WIDEST)
         return;
     vec_each (line, &passage->lines) {
@@ -141,7 +144,7 @@ void passage_find_wraps(struct passage *passage)
         const struct passage_line *line = &passage->lines.items[i];
         char *start = passage->text.items + line->start;
         size_t word = 0;
-        while (word <= NEAR && !is_blank(start[word]))
+        while (word <= width && !is_blank(start[word]))
             word++;
         if (line->follows_gap || (line->has_voice && !line[-1].has_voice))
             continue;
