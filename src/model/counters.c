@@ -107,6 +107,24 @@ bool task_counts(const struct profile *profile, const struct device *device, con
     return true;
 }
 
+double cube_utilization_of(const struct device *device, const struct task *task,
+                           const struct core_counts *cube)
+{
+    double available =
+        device->rated_mhz * device->cores[CORE_CUBE] * (double)(task->end - task->start) / 1000;
+    if (cube->unsound & UNSOUND_CYCLES)
+        return NAN;
+    return available > 0 ? 100 * (double)cube->cycles / available : 0;
+}
+
+double memory_bound_of(double mte2, double mac, double vec)
+{
+    if (!isfinite(mac))
+        return NAN;
+    double computing = fmax(rounded(mac, 3), isfinite(vec) ? rounded(vec, 3) : 0);
+    return computing == 0 ? 0 : rounded(mte2, 3) / computing;
+}
+
 struct event_group parse_events(const char *list, size_t most)
 {
     struct event_group group = {0};

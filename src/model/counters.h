@@ -17,6 +17,13 @@ const struct device *metrics_device(const struct profile *profile);
 bool task_counts(const struct profile *profile, const struct device *device, const struct task *task,
                  struct record_cache *cache, struct core_counts counts[CORE_KINDS]);
 
+/* The percentage of all cube cores' cycles that the task used, or NaN. */
+double cube_utilization_of(const struct device *device, const struct task *task,
+                           const struct core_counts *cube);
+
+/* From the ratios as they are printed, so that a reader can work it out from the row. NaN without `mac`. */
+double memory_bound_of(double mte2, double mac, double vec);
+
 /* From a list in hexadecimal, as sample.json has them. `most` is at most MAX_COUNTERS. */
 struct event_group parse_events(const char *list, size_t most);
 

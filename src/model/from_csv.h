@@ -6,6 +6,7 @@
  * `steps`, `graphs`, `marks` and `communication` are set. Metrics are read through task_values.h. */
 #pragma once
 
+#include "capture/kernel_csv.h"
 #include "model/profile.h"
 
 /* profile->csv, which is null for a capture. */
@@ -19,8 +20,8 @@ struct csv_source {
     uint32_t cycles_column[CORE_KINDS]; /* Or NONE. */
 };
 
-/* Whether a regular file is meant as such a table, by its name or else its first lines. */
-bool is_kernel_csv(const char *path);
-
 /* Returns null, or why the file is refused, which the caller frees. Either way, end with profile_free(). */
 char *profile_from_csv(struct profile *profile, const char *path, struct findings *findings);
+
+/* For profile_free(), in place of the subjects' own. */
+void release_csv(struct profile *profile);

@@ -2,6 +2,7 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "model/dialect.h"
+#include "model/from_csv.h"
 #include "model/loading.h"
 #include "model/ts_track.h"
 
@@ -152,7 +153,8 @@ void profile_load(struct profile *profile, const struct capture *capture, struct
 
 void narrow_subjects(const struct profile *profile, struct device *device, const uint32_t *places)
 {
-    FOR_SUBJECTS(narrow, profile, device, places);
+    if (!profile->csv)
+        FOR_SUBJECTS(narrow, profile, device, places);
 }
 
 bool has_records(const struct profile *profile)
@@ -160,7 +162,7 @@ bool has_records(const struct profile *profile)
     bool found = profile->calls.count > 0;
     vec_each (device, &profile->devices)
         found |= device->tasks.count > 0;
-    for (size_t i = 0; subjects[i]; i++)
+    for (size_t i = 0; !profile->csv && subjects[i]; i++)
         found |= subjects[i]->has_records && subjects[i]->has_records(profile);
     return found;
 }
@@ -175,7 +177,10 @@ uint64_t count_operators(const struct profile *profile)
 
 void profile_free(struct profile *profile)
 {
-    FOR_SUBJECTS(release, profile);
+    if (profile->csv)
+        release_csv(profile);
+    else
+        FOR_SUBJECTS(release, profile);
     vec_each (device, &profile->devices) {
         vec_free(&device->launches);
         vec_free(&device->tasks);

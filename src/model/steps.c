@@ -219,7 +219,12 @@ void find_steps(struct device *device)
     add_marked_steps(device, &marks);
     vec_free(&of_models);
     vec_free(&marks);
+    order_steps(device);
+}
 
+void order_steps(struct device *device)
+{
+    struct steps_of_device *steps = device->steps;
     sort_iterations(steps->iterations.items, steps->iterations.count, NULL);
     for (uint32_t i = 0; i < steps->iterations.count; i++)
         vec_push(&steps->by_end, i);

@@ -30,6 +30,9 @@ struct steps_of_device {
 void find_steps(struct device *device);
 void free_steps(struct device *device);
 
+/* Sorts the iterations, and fills by_end and the gaps. */
+void order_steps(struct device *device);
+
 /* survival.c. It reads records only where slices are missing or cut. */
 void find_survival(const struct capture *capture, struct device *device);
 

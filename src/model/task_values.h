@@ -7,7 +7,8 @@
 struct task_metric {
     bool found;
     enum { METRIC_COUNTED, METRIC_CUBE_UTILIZATION, METRIC_MEMORY_BOUND } kind;
-    uint32_t column[CORE_KINDS]; /* NONE where that kind of core lacks it. */
+    uint32_t column[CORE_KINDS];      /* NONE where that kind of core lacks it. */
+    uint32_t vec_column, mte2_column; /* For memory_bound. */
 };
 
 /* `title` is a column of op_summary, in any case, with or without its unit: "mac_ratio" also finds

@@ -61,27 +61,6 @@ static const char *plan(struct catalog *catalog, struct layout *layout)
                       layout->has_cube_utilization ? ",cube_utilization(%)" : "");
 }
 
-/* From the ratios as they are printed, so that a reader can work it out from the row. */
-static struct cell memory_bound(const struct layout *layout, const struct cell *metrics)
-{
-    const struct cell *mac = &metrics[layout->mac_ratio], *vec = &metrics[layout->vec_ratio];
-    if (mac->kind == CELL_NONE)
-        return cell_none();
-    double computing = fmax(rounded(mac->real, 3), vec->kind == CELL_NONE ? 0 : rounded(vec->real, 3));
-    return cell_real(computing == 0 ? 0 : rounded(metrics[layout->mte2_ratio].real, 3) / computing);
-}
-
-/* The share of all cube cores' cycles that the task used. */
-static struct cell cube_utilization(const struct device *device, const struct task *task,
-                                    const struct core_counts *cube)
-{
-    double available =
-        device->rated_mhz * device->cores[CORE_CUBE] * (double)(task->end - task->start) / 1000;
-    if (cube->unsound & UNSOUND_CYCLES)
-        return cell_none();
-    return cell_real(available > 0 ? 100 * (double)cube->cycles / available : 0);
-}
-
 static void add_metrics(const struct range *range, const struct task *task, struct record_cache *cache,
                         struct row *row)
 {
@@ -96,12 +75,15 @@ static void add_metrics(const struct range *range, const struct task *task, stru
     const struct cell *metrics = row->cells + row->count;
     add_metric_cells(&layout->metrics, counts, row);
     if (layout->has_memory_bound)
-        row_add(row, memory_bound(layout, metrics));
+        row_add(row,
+                cell_real(memory_bound_of(metrics[layout->mte2_ratio].real, metrics[layout->mac_ratio].real,
+                                          metrics[layout->vec_ratio].real)));
     /* Where one core holds both units, the cycles of a task that never uses the cube are not the cube's. */
     const struct cell *mac = layout->mac_ratio < 0 ? NULL : &metrics[layout->mac_ratio];
     bool skips_cube = mac && mac->kind != CELL_NONE && rounded(mac->real, 3) == 0;
     if (layout->has_cube_utilization)
-        row_add(row, skips_cube ? cell_real(0) : cube_utilization(range->device, task, &counts[CORE_CUBE]));
+        row_add(row,
+                cell_real(skips_cube ? 0 : cube_utilization_of(range->device, task, &counts[CORE_CUBE])));
 }
 
 DEFINE_SEARCH(ops_before, struct communication_op, int64_t, item->time.start < key)
