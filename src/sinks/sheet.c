@@ -175,7 +175,7 @@ static void print_heading(struct sheet *sheet, const char *title)
     print_styled(sheet, BOLD, title);
 }
 
-static void end_table(struct sheet *sheet)
+void sheet_end_table(struct sheet *sheet)
 {
     if (sheet->columns && sheet->is_json) {
         fputs(sheet->row_count ? "\n  ]" : "]", sheet->out);
@@ -223,7 +223,7 @@ static void print_json_value(FILE *out, enum shown_as as, struct sheet_value val
 
 void sheet_member(struct sheet *sheet, const char *key)
 {
-    end_table(sheet);
+    sheet_end_table(sheet);
     if (!sheet->is_json)
         return;
     fputs(sheet->has_printed ? ",\n  " : "{\n  ", sheet->out);
@@ -242,7 +242,7 @@ void sheet_field(struct sheet *sheet, const char *key, enum shown_as as, struct 
 void sheet_table(struct sheet *sheet, const char *key, const char *title, const struct sheet_column *columns,
                  size_t count)
 {
-    end_table(sheet);
+    sheet_end_table(sheet);
     if (!(sheet->is_json ? key : title))
         return;
     if (sheet->is_json) {
@@ -289,7 +289,7 @@ enum prose { HEADING, LINE, NOTE };
 __attribute__((format(printf, 3, 0))) static void print_prose(struct sheet *sheet, enum prose kind,
                                                               const char *format, va_list arguments)
 {
-    end_table(sheet);
+    sheet_end_table(sheet);
     if (sheet->is_json)
         return;
     char *line = formatted_list(format, arguments);
@@ -315,7 +315,7 @@ DEFINE_PROSE(sheet_note, NOTE)
 
 void sheet_close(struct sheet *sheet)
 {
-    end_table(sheet);
+    sheet_end_table(sheet);
     vec_free(&sheet->texts);
     if (sheet->is_json)
         fputs(sheet->has_printed ? "\n}\n" : "{}\n", sheet->out);

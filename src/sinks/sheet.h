@@ -65,6 +65,9 @@ void sheet_table(struct sheet *sheet, const char *key, const char *title, const 
 void sheet_values(struct sheet *sheet, const struct sheet_value *values);
 #define sheet_row(sheet, ...) sheet_values(sheet, (const struct sheet_value[]){__VA_ARGS__})
 
+/* For when `columns` is about to go out of scope. */
+void sheet_end_table(struct sheet *sheet);
+
 /* These end the open table. The first three print only in text, and mask control characters. */
 void sheet_heading(struct sheet *sheet, const char *format, ...) PRINTF_LIKE(2);
 void sheet_line(struct sheet *sheet, const char *format, ...) PRINTF_LIKE(2);

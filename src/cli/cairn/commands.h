@@ -2,7 +2,9 @@
 #pragma once
 
 /* X(name, what it does) */
-#define COMMANDS(X) X(explain, "Say what failed first in logs or console text, and what to try")
+#define COMMANDS(X) \
+    X(stats, "Say where the time went, and rank steps, operators and calls") \
+    X(explain, "Say what failed first in logs or console text, and what to try")
 
 #define DECLARE(name, summary) int command_##name(int argc, char **argv);
 COMMANDS(DECLARE)
