@@ -145,6 +145,16 @@ void staging_keep(struct staging *staging, const char *scratch, const char *form
     free(name);
 }
 
+void staging_drop(struct staging *staging)
+{
+    vec_each (file, &staging->files) {
+        unlink(file->from);
+        free(file->from);
+        free(file->to);
+    }
+    staging->files.count = 0;
+}
+
 static int publish(const struct staged *file)
 {
     if (rename(file->from, file->to) == 0)

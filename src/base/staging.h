@@ -35,6 +35,9 @@ char *staging_scratch(struct staging *staging);
 /* Queues a whole file for the name `format`, which is relative to the root. */
 void staging_keep(struct staging *staging, const char *scratch, const char *format, ...) PRINTF_LIKE(3);
 
+/* Removes the files queued so far. */
+void staging_drop(struct staging *staging);
+
 /* Names the files, in the order queued. If one fails, those named before it are taken back. */
 int staging_publish(struct staging *staging);
 

@@ -16,14 +16,16 @@ struct writing {
     uint64_t db_rows;
 };
 
-/* The database takes longest and one thread only, so it starts first. */
+/* The database takes longest and one thread only, so it starts first. The advice is found beside it. */
 static void write_some(void *context, size_t index, unsigned worker)
 {
     struct writing *w = context;
     if (w->export->choice.db && index == 0)
         w->db_failure = write_database(w->export->catalog, w->db_path, &w->db_rows);
+    else if (index == w->export->choice.db)
+        w->export->advice = advise(w->export->catalog->profile);
     else
-        text_files_write(&w->text, index - w->export->choice.db, worker);
+        text_files_write(&w->text, index - w->export->choice.db - 1, worker);
     if (w->export->choice.db && index == 0 && w->db_failure)
         w->text.error = -ECANCELED;
 }
@@ -75,8 +77,10 @@ static void write_files(struct writing *w)
     items += text_files_open(&w->text, export->catalog, &plan, &w->staging);
     w->db_path = staging_scratch(&w->staging);
     progress_begin("Writing", items);
-    parallel_for(export->choice.db + w->text.chunks.count, write_some, w);
+    parallel_for(export->choice.db + 1 + w->text.chunks.count, write_some, w);
     int error = text_files_finish(&w->text);
+    if (!w->db_failure && !error)
+        error = stage_advice(export, &w->staging);
     if (w->db_failure || error) {
         export->failure = write_failure(export, w->db_failure ? w->db_failure : strerror(-error));
     } else {
@@ -89,6 +93,8 @@ static void write_files(struct writing *w)
         note_absences(w);
     }
     if (export->failure) { /* Makes room for the receipt on a full disk. */
+        staging_drop(&w->staging);
+        export->advice_files.count = 0;
         unlink(w->db_path);
         vec_each (file, &w->text.files)
             vec_each (slice, &file->slices)
@@ -143,5 +149,7 @@ void export_write(struct exporting *export)
 void export_free(struct exporting *export)
 {
     vec_free(&export->files);
+    vec_free(&export->advice_files);
+    advice_free(&export->advice);
     arena_free(&export->arena);
 }

@@ -1,6 +1,7 @@
 /* One export: writes a catalog's files on all cores, and names them once all are whole. */
 #pragma once
 
+#include "analysis/advice/advice.h"
 #include "base/staging.h"
 #include "sinks/layout.h"
 
@@ -28,6 +29,8 @@ struct exporting {
     char stamp[STAMP_SIZE];
     bool has_older;
     VEC(struct written) files;
+    struct advice advice;
+    VEC(const char *) advice_files;
 };
 
 void export_write(struct exporting *export);

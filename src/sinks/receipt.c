@@ -1,20 +1,10 @@
 #include "sinks/receipt.h"
 
 #include "base/bulk_file.h"
-#include "base/utf8.h"
+#include "sinks/advice.h"
+#include "sinks/json_text.h"
 
 #include <errno.h>
-
-/* Paths and file names may hold any bytes. */
-static json_t *string_of(const char *text)
-{
-    bytes valid = {0};
-    vec_reserve(&valid, 0);
-    append_utf8(&valid, text_of(text));
-    json_t *string = json_stringn(valid.items, valid.count);
-    vec_free(&valid);
-    return string;
-}
 
 /* Only our collector records a device's other numbers. */
 static json_t *number_of(const struct side *side, const char *key)
@@ -38,6 +28,9 @@ static json_t *receipt_of(const struct exporting *export)
     static const char *const outcomes[] = {"complete", "partial", "no_kernels", "failed"};
     const struct profile *profile = export->catalog->profile;
     json_t *files = json_array(), *absent = json_array(), *losses = json_array(), *notes = json_array();
+    json_t *advice = json_array();
+    vec_each (title, &export->advice_files)
+        json_array_append_new(advice, json_of_text(*title));
     vec_each (file, &export->files)
         json_array_append_new(files,
                               json_pack("{s:s,s:I}", "name", file->name, "rows", (json_int_t)file->rows));
@@ -47,42 +40,62 @@ static json_t *receipt_of(const struct exporting *export)
     vec_each (loss, &export->findings->losses)
         json_array_append_new(
             losses,
-            json_pack("{s:o,s:o,s:o,s:o}", "file", string_of(loss->file), "records",
+            json_pack("{s:o,s:o,s:o,s:o}", "file", json_of_text(loss->file), "records",
                       loss->records == UNKNOWN_COUNT ? json_null() : json_integer((json_int_t)loss->records),
-                      "cause", string_of(loss->cause), "effect", string_of(loss->effect)));
+                      "cause", json_of_text(loss->cause), "effect", json_of_text(loss->effect)));
     vec_each (note, &export->findings->notes)
-        json_array_append_new(notes, string_of(*note));
-    return json_pack("{s:i,s:s,s:o,s:s,s:o*,s:b,s:I,s:o,s:o,s:o,s:o,s:o}", "version", 1, "stamp",
-                     export->stamp, "capture", string_of(profile->capture->title), "status",
-                     outcomes[export->outcome], "error", export->failure ? string_of(export->failure) : NULL,
-                     "simulated", profile->capture->simulated, "kernels",
-                     (json_int_t)count_operators(profile), "files", files, "absent", absent, "losses", losses,
-                     "notes", notes, "devices", devices_of(profile->capture));
+        json_array_append_new(notes, json_of_text(*note));
+    return json_pack(
+        "{s:i,s:s,s:o,s:s,s:o*,s:b,s:I,s:o,s:o,s:o,s:o,s:o,s:o}", "version", 1, "stamp", export->stamp,
+        "capture", json_of_text(profile->capture->title), "status", outcomes[export->outcome], "error",
+        export->failure ? json_of_text(export->failure) : NULL, "simulated", profile->capture->simulated,
+        "kernels", (json_int_t)count_operators(profile), "files", files, "absent", absent, "losses", losses,
+        "notes", notes, "devices", devices_of(profile->capture), "advice", advice);
 }
 
-static int stage_text(struct staging *staging, const char *text, const char *stamp)
+/* Takes `value`. */
+static int stage_json(struct staging *staging, json_t *value, const char *title)
 {
+    char *json = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    json_decref(value);
+    if (!json)
+        return -ENOMEM;
     char *path = staging_scratch(staging);
     struct bulk_file file = bulk_create(path);
-    bulk_write(&file, text, strlen(text));
+    bulk_write(&file, json, strlen(json));
+    bulk_write(&file, "\n", 1);
     int error = bulk_close(&file);
-    staging_keep(staging, path, REPORT_DIRECTORY "/export_report%s%s.json", *stamp ? "_" : "", stamp);
+    staging_keep(staging, path, "%s", title);
     free(path);
+    free(json);
     return error;
 }
 
 /* Each export keeps its own, and the one without a stamp is the latest. */
-int stage_receipt(const struct exporting *export, struct staging *staging)
+int stage_receipt(struct exporting *export, struct staging *staging)
 {
     json_t *receipt = receipt_of(export);
-    char *json = json_dumps(receipt, JSON_INDENT(2));
-    json_decref(receipt);
-    if (!json)
-        return -ENOMEM;
-    char *text = formatted("%s\n", json);
-    int error = stage_text(staging, text, export->stamp);
-    error = error ? error : stage_text(staging, text, "");
-    free(text);
-    free(json);
+    int error =
+        stage_json(staging, json_incref(receipt),
+                   arena_text(&export->arena, REPORT_DIRECTORY "/export_report_%s.json", export->stamp));
+    int later = stage_json(staging, receipt, REPORT_DIRECTORY "/export_report.json");
+    return error ? error : later;
+}
+
+/* The vendor's file in summary/ had no stamp, and its copy in the merged layout had one. */
+int stage_advice(struct exporting *export, struct staging *staging)
+{
+    const struct profile *profile = export->catalog->profile;
+    int error = 0;
+    vec_each (device, &profile->devices) {
+        const char *title =
+            export->choice.split
+                ? arena_text(&export->arena, "%s/summary/prof_rule_%d.json", device->side->name, device->id)
+                : arena_text(&export->arena, REPORT_DIRECTORY "/prof_rule_%d_%s.json", device->id,
+                             export->stamp);
+        vec_push(&export->advice_files, title);
+        error =
+            error ? error : stage_json(staging, prof_rule_of(profile, &export->advice, device->id), title);
+    }
     return error;
 }

@@ -6,8 +6,9 @@
 
 #include <stdio.h>
 
-/* Returns 0 or a negative errno. */
-int stage_receipt(const struct exporting *export, struct staging *staging);
+/* These return 0 or a negative errno. The second writes each device's prof_rule file. */
+int stage_receipt(struct exporting *export, struct staging *staging);
+int stage_advice(struct exporting *export, struct staging *staging);
 
 /* Losses and failures go to stderr, the rest to stdout. */
 void print_summary(const struct exporting *export);

@@ -1,5 +1,7 @@
 /* What a user sees when an export ends. */
+#include "base/utf8.h"
 #include "model/totals.h"
+#include "sinks/advice.h"
 #include "sinks/receipt.h"
 
 #include <errno.h>
@@ -27,9 +29,7 @@ static void print_top_operators(const struct profile *profile)
     for (size_t i = 0; i < MIN(totals.count, TOP_OPERATORS); i++) {
         const struct durations *d = &totals.items[i].durations;
         struct text title = name_text(profile, totals.items[i].key[0]);
-        size_t shown = MIN(title.size, LONGEST_NAME);
-        while ((title.data[shown] & 0xC0) == 0x80) /* Not within a character. */
-            shown--;
+        size_t shown = utf8_front(title, LONGEST_NAME).size;
         print_line(stdout, "%14.3f %6.1f%% %9" PRIu64 " %12.3f  %.*s%s", d->total / 1000,
                    all > 0 ? 100 * d->total / all : 0, d->count, d->total / 1000 / (double)d->count,
                    (int)shown, title.data, shown < title.size ? "..." : "");
@@ -87,8 +87,15 @@ void print_summary(const struct exporting *export)
     vec_each (file, &export->files)
         printf("  %-66s %10" PRIu64 " %s%s\n", file->name, file->rows, file->is_timeline ? "event" : "row",
                plural(file->rows));
+    vec_each (title, &export->advice_files)
+        print_line(stdout, "  %s", *title);
     printf("  " REPORT_DIRECTORY "/export_report.json\n");
     print_top_operators(profile);
+    if (count_operators(profile)) {
+        struct sheet sheet = sheet_open(stdout, false);
+        putchar('\n');
+        print_advice(&sheet, profile, &export->advice);
+    }
     if (findings->absences.count || findings->notes.count || export->has_older)
         putchar('\n');
     vec_each (absence, &findings->absences)

@@ -62,6 +62,9 @@ void advice_free(struct advice *advice);
  * side. */
 /* clang-format off */
 #define RULES(X) \
+    X(pipes) \
+    X(operator_kinds) \
+    X(task_waits) \
     /* end */
 /* clang-format on */
 

@@ -6,7 +6,7 @@
 #include "sinks/outputs.h"
 
 enum action { ACTION_PARSE = 1, ACTION_EXPORT = 2, ACTION_ANALYZE = 4, ACTION_QUERY = 8 };
-enum rule { RULE_COMMUNICATION = 1, RULE_MATRIX = 2 };
+enum analysis_rule { RULE_COMMUNICATION = 1, RULE_MATRIX = 2 };
 
 struct reading_options {
     unsigned actions;  /* 0 if none was asked for. */
