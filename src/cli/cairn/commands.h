@@ -4,6 +4,7 @@
 /* X(name, what it does) */
 #define COMMANDS(X) \
     X(stats, "Say where the time went, and rank steps, operators and calls") \
+    X(kernel, "Rerun a program for each metric group, and print one kernel's sheet") \
     X(explain, "Say what failed first in logs or console text, and what to try")
 
 #define DECLARE(name, summary) int command_##name(int argc, char **argv);
