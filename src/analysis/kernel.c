@@ -55,7 +55,8 @@ static uint32_t *choose_works(struct kernel_study *study, const struct profile *
 }
 
 /* What several groups count, such as the cycles, stands once, under the first. */
-static void add_value(struct kernel_study *study, struct kernel_variant *variant, struct kernel_metric like, double value)
+static void add_value(struct kernel_study *study, struct kernel_variant *variant, struct kernel_metric like,
+                      double value)
 {
     vec_each (metric, &variant->metrics)
         if (strcmp(metric->title, like.title) == 0) {
@@ -68,8 +69,9 @@ static void add_value(struct kernel_study *study, struct kernel_variant *variant
     vec_push(&variant->metrics, like);
 }
 
-static void add_metrics(struct kernel_study *study, struct kernel_variant *variant, const struct device *device,
-                        const struct core_counts counts[CORE_KINDS], const char *group)
+static void add_metrics(struct kernel_study *study, struct kernel_variant *variant,
+                        const struct device *device, const struct core_counts counts[CORE_KINDS],
+                        const char *group)
 {
     for (enum core_kind core = 0; core < CORE_KINDS; core++)
         for (size_t i = 0; !counts[core].is_idle && i < device->metrics[core].count; i++) {
@@ -84,8 +86,8 @@ static void add_metrics(struct kernel_study *study, struct kernel_variant *varia
         }
 }
 
-static uint64_t take_device(struct kernel_study *study, const struct profile *profile, const struct device *device,
-                            const uint32_t *variants, const char *group)
+static uint64_t take_device(struct kernel_study *study, const struct profile *profile,
+                            const struct device *device, const uint32_t *variants, const char *group)
 {
     uint64_t *to_drop = zeroed(study->variants.count, sizeof *to_drop), launches = 0;
     vec_each (task, &device->tasks) {
@@ -137,7 +139,8 @@ void kernel_finish(struct kernel_study *study)
         variant->spread = spread_of(variant->durations.items, variant->durations.count);
         vec_each (metric, &variant->metrics) {
             sort_values(metric->values.items, metric->values.count, NULL);
-            if (metric->is_pipe && metric_median(metric) > (variant->limit ? metric_median(variant->limit) : 0))
+            if (metric->is_pipe &&
+                metric_median(metric) > (variant->limit ? metric_median(variant->limit) : 0))
                 variant->limit = metric;
         }
     }

@@ -26,7 +26,7 @@ enum { USUAL_WARMUP = 5 };
 
 struct kernel_study {
     const char *wanted; /* An operator's name or type or a kernel's name; failing those, a part of one. */
-    int64_t warmup;     /* Launches to drop, of each variant on each device. Below 0: USUAL_WARMUP, or half. */
+    int64_t warmup; /* Launches to drop, of each variant on each device. Below 0: USUAL_WARMUP, or half. */
     struct arena arena;
     struct intern keys;
     VEC(struct kernel_variant) variants; /* After kernel_finish(), the longest total first. */

@@ -1,5 +1,7 @@
 #include "sinks/statistics.h"
 
+#include "sinks/advice.h"
+
 #include "model/from_csv.h"
 
 #include <math.h>
@@ -161,6 +163,8 @@ void print_statistics(const struct statistics_page *page)
     const struct statistics *s = page->statistics;
     if (s->wanted[SECTION_TIME])
         print_breakdowns(page);
+    if (s->wanted[SECTION_FINDINGS])
+        print_advice(page->sheet, s->profile, &s->advice);
     if (s->wanted[SECTION_STEPS])
         print_steps(page);
     for (enum operator_key key = 0; key < OPERATOR_KEYS; key++)

@@ -100,7 +100,7 @@ static void view_capacity(struct catalog *catalog, const struct cpu_kind *kind)
         cpus->columns = columns;
         *columns = MAX(*columns, cpus->count);
         add_rows(report, capacity_report, 1, device, cpus);
-        add_counter_lane(catalog, &kind->lane, device, shown(catalog, device, SAMPLED_LLC_OWNERS),
+        add_counter_lane(catalog, &kind->lane, device, shown_series(catalog, device, SAMPLED_LLC_OWNERS),
                          cpus->counters);
     }
     for (size_t i = 0; i < *columns; i++)

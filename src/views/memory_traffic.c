@@ -56,7 +56,7 @@ static void view_hbm(struct catalog *catalog)
     struct table *table = add_database_table(
         catalog, "HBM", "deviceId INTEGER,timestampNs INTEGER,bandwidth NUMERIC,hbmId INTEGER,type INTEGER");
     vec_each (device, &catalog->profile->devices) {
-        const struct series *series = shown(catalog, device, SAMPLED_HBM);
+        const struct series *series = shown_series(catalog, device, SAMPLED_HBM);
         add_rows(table, hbm_rows, series->count, device, series);
     }
 }
@@ -115,7 +115,7 @@ static void view_llc(struct catalog *catalog)
         catalog, "LLC",
         "deviceId INTEGER,llcId INTEGER,timestampNs INTEGER,hitRate REAL,throughput INTEGER,mode INTEGER");
     vec_each (device, &catalog->profile->devices) {
-        const struct series *series = shown(catalog, device, SAMPLED_LLC);
+        const struct series *series = shown_series(catalog, device, SAMPLED_LLC);
         enum direction way = strcmp(llc_mode(device), direction_names[WRITING]) == 0;
         const struct column columns[] = {
             {.kind = COLUMN_DEVICE},

@@ -1,6 +1,6 @@
 #include "views/samplers.h"
 
-const struct series *shown(struct catalog *catalog, const struct device *device, enum sampled kind)
+const struct series *shown_series(struct catalog *catalog, const struct device *device, enum sampled kind)
 {
     struct series rest = *sampled(device, kind);
     for (; rest.count && series_at(&rest, 0)->time < device->side->begin; rest.count--)
@@ -13,7 +13,7 @@ void add_sampler(struct catalog *catalog, const struct sampler_view *view)
     catalog->topic = view->topic;
     struct table *table = view->title ? add_database_table(catalog, view->title, view->sql_columns) : NULL;
     vec_each (device, &catalog->profile->devices) {
-        const struct series *series = shown(catalog, device, view->kind);
+        const struct series *series = shown_series(catalog, device, view->kind);
         if (view->lane.title)
             add_counter_lane(catalog, arena_copy(&catalog->arena, &view->lane, sizeof view->lane), device,
                              series, view->counters);

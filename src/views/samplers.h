@@ -10,7 +10,7 @@
 /* clang-format on */
 
 /* For the timeline and the database, which begin when collection does. */
-const struct series *shown(struct catalog *catalog, const struct device *device, enum sampled kind);
+const struct series *shown_series(struct catalog *catalog, const struct device *device, enum sampled kind);
 
 /* A lane and a database table with all of each device's samples. The table's `title` may be null. */
 struct sampler_view {

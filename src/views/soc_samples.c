@@ -72,7 +72,7 @@ static void view_qos(struct catalog *catalog)
         catalog, "QOS",
         "deviceId INTEGER,eventName INTEGER,bandwidth NUMERIC,timestampNs NUMERIC,dieId NUMERIC");
     vec_each (device, &catalog->profile->devices) {
-        struct die_lane flows = {&lane, shown(catalog, device, SAMPLED_QOS), .dies = plain_dies,
+        struct die_lane flows = {&lane, shown_series(catalog, device, SAMPLED_QOS), .dies = plain_dies,
                                  .dieless =
                                      has_older_timeline(catalog->profile) ? "bandwidth(MB/s)" : "value"};
         for (struct text rest = text_of(meta_text(device->side->sample, "qosEvents"));
@@ -107,7 +107,7 @@ static void view_sio(struct catalog *catalog)
         "deviceId NUMERIC,name INTEGER,timestampNs NUMERIC,rxReq NUMERIC,rxRsp NUMERIC,rxSnp NUMERIC,"
         "rxDat NUMERIC,txReq NUMERIC,txRsp NUMERIC,txSnp NUMERIC,txDat NUMERIC");
     vec_each (device, &catalog->profile->devices) {
-        const struct series *series = shown(catalog, device, SAMPLED_SIO);
+        const struct series *series = shown_series(catalog, device, SAMPLED_SIO);
         struct die_lane channels = {
             &lane,
             series,
@@ -201,12 +201,12 @@ static void view_chip_links(struct catalog *catalog)
     catalog->topic = "stars_chip_trans";
     vec_each (device, &catalog->profile->devices) {
         const struct link_thread threads[] = {
-            {shown(catalog, device, SAMPLED_PA_LINK),
+            {shown_series(catalog, device, SAMPLED_PA_LINK),
              PA_THREAD,
              "PA Link",
              "PA Link ID",
              {"PA Link Rx", "PA Link Tx"}},
-            {shown(catalog, device, SAMPLED_PCIE_LINK),
+            {shown_series(catalog, device, SAMPLED_PCIE_LINK),
              PCIE_THREAD,
              "PCIE",
              "PCIE ID",

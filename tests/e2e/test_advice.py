@@ -36,14 +36,18 @@ class Tuned(Capture):
 
     def _counters(self, side, cycles):
         shares = {event: share for pipe, share in self.ratios.items() for event in EVENTS[pipe]}
-        return Counters(cycles, {event: round(cycles * shares.get(event, 0)) for event in self.group(side)[1]})
+        return Counters(
+            cycles, {event: round(cycles * shares.get(event, 0)) for event in self.group(side)[1]}
+        )
 
 
 def results(path):
     """Each result with its group's name, after checking the vendor's shape."""
     content = json.loads(path.read_text(encoding="utf-8"))
     assert (list(content), content["status"]) == (["status", "data"], 0)
-    assert {key: [group["Rule Type"] for group in groups] for key, groups in content["data"].items()} == GROUPS
+    assert {
+        key: [group["Rule Type"] for group in groups] for key, groups in content["data"].items()
+    } == GROUPS
     groups = [group for groups in content["data"].values() for group in groups]
     assert all(list(group) == ["Rule Type", "Rule Description", "result"] for group in groups)
     found = [(group["Rule Type"], result) for group in groups for result in group["result"]]
@@ -79,7 +83,14 @@ def test_a_healthy_run_has_only_the_verdict(advise, chip):
 
 
 PIPE_CASES = [
-    ("Cube operators are held up by their vector work", "Computation", "Cube", MIX_CUBE, {"mac": 0.25, "vec": 0.9}, 600),
+    (
+        "Cube operators are held up by their vector work",
+        "Computation",
+        "Cube",
+        MIX_CUBE,
+        {"mac": 0.25, "vec": 0.9},
+        600,
+    ),
     ("The cube unit is underused", "Computation", "Cube", CUBE, {"mac": 0.5}, 400),
     ("The vector unit is underused", "Computation", "Vector", VECTOR, {"vec": 0.75}, 200),
     ("Scalar code limits kernels", "Computation", "Scalar", VECTOR, {"scalar": 0.9, "vec": 0.5}, 400),
@@ -107,26 +118,36 @@ def test_a_trifle_is_no_finding(advise):
 
 def test_conflicts(advise):
     capture = Tuned(metrics="ResourceConflictRatio").run("good", VECTOR, ratios={"bank": 0.03})
-    found = advise(capture.run("bank", VECTOR, ratios={"bank": 0.2}).run("group", VECTOR, ratios={"bankgroup": 0.1}))
+    found = advise(
+        capture.run("bank", VECTOR, ratios={"bank": 0.2}).run("group", VECTOR, ratios={"bankgroup": 0.1})
+    )
     assert found["Vector operands collide in a bank"][3] == ["bank"]
     assert found["Vector operands collide in a bank group"][3] == ["group"]
     assert saving(found["Vector operands collide in a bank"]) == "80.0 us"
 
 
 def test_few_blocks(advise):
-    result = advise(Tuned().run("good").run("bad", blocks=6))["Cube operators have fewer blocks than there are cores"]
+    result = advise(Tuned().run("good").run("bad", blocks=6))[
+        "Cube operators have fewer blocks than there are cores"
+    ]
     assert (result[3], saving(result)) == (["bad"], "300.0 us")
 
 
 @pytest.mark.parametrize(("level", "count"), [(1, 2), (1, 3), (0, 3)])
 def test_transdata_takes_three_runs(advise, level, count):
-    found = advise(Tuned(level=level, metrics=None).run("good").run("trans_TransData_1", count=count, op_type="TransData"))
+    found = advise(
+        Tuned(level=level, metrics=None)
+        .run("good")
+        .run("trans_TransData_1", count=count, op_type="TransData")
+    )
     assert ("TransData runs repeatedly" in found) == (count > 2)
 
 
 def test_ai_cpu_rules(advise):
     wide = (Tensor((4,), "INT64"),)
-    capture = Tuned().run("good").run("short", AI_CPU, 1, 20 * US, inputs=wide).run("wide", AI_CPU, 1, inputs=wide)
+    capture = (
+        Tuned().run("good").run("short", AI_CPU, 1, 20 * US, inputs=wide).run("wide", AI_CPU, 1, inputs=wide)
+    )
     found = advise(capture.run("net/StridedSliceGrad", AI_CPU, 2))
     assert found["Operators run on the AI CPU"][3] == ["net/StridedSliceGrad", "wide", "short"]
     assert found["Slow AI CPU operators have INT64 inputs"][3] == ["wide"]
@@ -156,7 +177,12 @@ def test_workspace(advise):
     for title in ("big", "lean"):
         capture.kernel(title)
     result = advise(capture)["Operators need a workspace in device memory"]
-    assert (result[0], result[1], result[3], saving(result)) == ("Operator Metrics", "Memory", ["big"], "10.0 us")
+    assert (result[0], result[1], result[3], saving(result)) == (
+        "Operator Metrics",
+        "Memory",
+        ["big"],
+        "10.0 us",
+    )
 
 
 def test_findings_are_printed_largest_first_and_names_stay_text(advise):

@@ -47,10 +47,14 @@ def test_figures_are_those_of_op_summary_after_the_warm_up(kernel, export, tmp_p
     export(capture)
     first = sheet["variants"][0]
     rows = Export(capture).csv("op_summary")
-    rows = [r for r in rows if (r["Op Name"], r["Input Shapes"].strip('"')) == (first["name"], first["shapes"])][1:]
+    rows = [
+        r for r in rows if (r["Op Name"], r["Input Shapes"].strip('"')) == (first["name"], first["shapes"])
+    ][1:]
     durations = [float(row["Task Duration(us)"]) for row in rows]
     assert (first["launches"], first["dropped"]) == (len(rows), 1)
-    assert (first["median_us"], first["max_us"]) == pytest.approx((statistics.median_low(durations), max(durations)))
+    assert (first["median_us"], first["max_us"]) == pytest.approx(
+        (statistics.median_low(durations), max(durations))
+    )
     median = next(row["median"] for row in sheet["metrics"] if row["metric"] == column)
     assert median == pytest.approx(statistics.median_low(float(row[column]) for row in rows), abs=0.0011)
 

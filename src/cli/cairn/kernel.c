@@ -14,11 +14,14 @@
 enum { WARMUP, GROUPS, TOP, OUTPUT, SIMULATE, COLLECTOR, JSON, HELP, FLAG_COUNT };
 
 static const struct flag flags[FLAG_COUNT] = {
-    [WARMUP] = {"warmup", "N", .help = "Drop the first N launches of each shape (default: 5, or half if that is fewer)."},
-    [GROUPS] = {"groups", "GROUP,...", .help = "Only these of msprof's --aic-metrics (default: all of the chip).", .is_list = true},
+    [WARMUP] = {"warmup", "N",
+                .help = "Drop the first N launches of each shape (default: 5, or half if that is fewer)."},
+    [GROUPS] = {"groups", "GROUP,...",
+                .help = "Only these of msprof's --aic-metrics (default: all of the chip).", .is_list = true},
     [TOP] = {"top", "N", .help = "Show the metrics of the N shapes with most time (default: 3)."},
     [OUTPUT] = {"output", "DIR", .help = "Keep the captures here."},
-    [SIMULATE] = {"simulate", "310|310p|910|310b|a2|a3|950", true, "a2", "Run on a simulated device (default: a2)."},
+    [SIMULATE] = {"simulate", "310|310p|910|310b|a2|a3|950", true, "a2",
+                  "Run on a simulated device (default: a2)."},
     [COLLECTOR] = {"collector", "cairn|vendor", true, .help = "Who collects, as for msprof."},
     [JSON] = {"json", .help = "Print one JSON object."},
     [HELP] = {"help", .help = "Print this help.", .alias = "h"},
@@ -26,10 +29,11 @@ static const struct flag flags[FLAG_COUNT] = {
 
 static void print_help(const struct flag_group *group)
 {
-    puts("usage: cairn kernel [OPTION...] NAME -- PROGRAM [ARGUMENT...]\n\n"
-         "Runs the program once for each group of AI Core metrics, and prints one sheet for a kernel: median\n"
-         "and spread, the limiting pipe, bandwidths and conflicts. NAME is an operator's name or type, a\n"
-         "kernel's name, or a part of one. The program's own output goes to stderr.");
+    puts(
+        "usage: cairn kernel [OPTION...] NAME -- PROGRAM [ARGUMENT...]\n\n"
+        "Runs the program once for each group of AI Core metrics, and prints one sheet for a kernel: median\n"
+        "and spread, the limiting pipe, bandwidths and conflicts. NAME is an operator's name or type, a\n"
+        "kernel's name, or a part of one. The program's own output goes to stderr.");
     flags_print(stdout, group);
     puts("\nExamples:\n"
          "  cairn kernel add_custom -- ./add_test\n"
@@ -78,7 +82,8 @@ static bool choose_settings(struct settings *settings, const char *group)
 {
     struct refusal refusal;
     settings_init(settings, true);
-    return ((!group || settings_set(settings, AIC_METRICS, group, &refusal)) && settings_check(settings, &refusal)) ||
+    return ((!group || settings_set(settings, AIC_METRICS, group, &refusal)) &&
+            settings_check(settings, &refusal)) ||
            refuse("%s", refusal.text);
 }
 
@@ -111,9 +116,11 @@ static int run_once(struct reruns *r)
     r->captures = r->launches = 0;
     int status = collect(r, &settings);
     if (status)
-        print_line(stderr, "cairn: %s ended with status %d, so there is no sheet.", r->vendor.application[0], status);
+        print_line(stderr, "cairn: %s ended with status %d, so there is no sheet.", r->vendor.application[0],
+                   status);
     else if (!r->captures)
-        print_line(stderr, "cairn: nothing was captured. Collection starts when %s opens a device.", r->vendor.application[0]);
+        print_line(stderr, "cairn: nothing was captured. Collection starts when %s opens a device.",
+                   r->vendor.application[0]);
     else if (!r->launches)
         print_line(stderr, "cairn: no kernel of this run matches \"%s\". %s%s.", r->study.wanted,
                    r->seen ? "Those with most time are " : "It ran none", r->seen ? r->seen : "");
@@ -175,12 +182,16 @@ static int answer(struct reruns *r, bool as_json, size_t top)
 {
     kernel_finish(&r->study);
     if (!r->study.variants.items[0].spread.count) {
-        print_line(stderr, "cairn: --warmup=%" PRId64 " drops every launch. Lower it, or launch the kernel more often.", r->study.warmup);
+        print_line(stderr,
+                   "cairn: --warmup=%" PRId64
+                   " drops every launch. Lower it, or launch the kernel more often.",
+                   r->study.warmup);
         return 1;
     }
     struct sheet sheet = sheet_open(stdout, as_json);
     sheet_heading(&sheet, "%s on %s, from %zu run%s%s", r->study.wanted, r->chip->product, r->groups.count,
-                  plural(r->groups.count), r->is_simulated ? " (simulated device: the times are modelled, not measured)" : "");
+                  plural(r->groups.count),
+                  r->is_simulated ? " (simulated device: the times are modelled, not measured)" : "");
     sheet_field(&sheet, "chip", SHOW_TEXT, sheet_string(r->chip->product));
     sheet_field(&sheet, "runs", SHOW_COUNT, sheet_number((double)r->groups.count));
     if (as_json) {
@@ -201,7 +212,8 @@ static int run_in_place(struct reruns *r, const char *output)
     int error = output ? 0 : staging_open(&staging, temporary, ".");
     char *place = output ? flag_path(output) : error ? NULL : staging_scratch(&staging);
     if (error)
-        print_line(stderr, "cairn: cannot write to %s: %s. Choose another place with --output=DIR.", temporary, strerror(-error));
+        print_line(stderr, "cairn: cannot write to %s: %s. Choose another place with --output=DIR.",
+                   temporary, strerror(-error));
     r->vendor.output = place;
     int status = error ? 1 : run_all(r);
     if (!output)
@@ -232,7 +244,8 @@ int command_kernel(int argc, char **argv)
     if (is_valid && (!words[0] || !*words[0] || !program || words[1] != program))
         is_valid = refuse("name a kernel and a program: cairn kernel NAME -- ./app");
     if (is_valid && given[SIMULATE] && flag_is(given[COLLECTOR], "vendor"))
-        is_valid = refuse("the vendor's msprof needs a card, so --simulate does not go with --collector=vendor");
+        is_valid =
+            refuse("the vendor's msprof needs a card, so --simulate does not go with --collector=vendor");
     if (!is_valid)
         return EXIT_USAGE;
     struct reruns r = {.study = {words[0], .warmup = given[WARMUP] ? (int64_t)warmup : -1},
