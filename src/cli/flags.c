@@ -119,8 +119,14 @@ static bool read_known(const slots *all, const struct option *known, int argc, c
     return true;
 }
 
+void (*flags_observer)(const struct flag_group *groups, size_t count);
+
 static char **read_groups(const struct flag_group *groups, size_t count, int argc, char **argv, words *others)
 {
+    if (flags_observer) {
+        flags_observer(groups, count);
+        return NULL;
+    }
     slots all = {0};
     VEC(struct option) known = {0};
     for (const struct flag_group *group = groups; group < groups + count; group++)

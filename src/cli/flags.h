@@ -34,6 +34,10 @@ char **flags_read(const struct flag_group *groups, size_t count, int argc, char 
  */
 char **flags_read_anywhere(const struct flag_group *groups, size_t count, int argc, char **argv);
 
+/* While it is set, the two above hand it their groups and return null, so that a command can be asked for its
+ * options without being run. */
+extern void (*flags_observer)(const struct flag_group *groups, size_t count);
+
 void flags_print(FILE *out, const struct flag_group *group);
 
 /* Says on stderr what is wrong with the command line, and returns false. */

@@ -216,10 +216,9 @@ static void finish(struct host_loading *host)
     }
 }
 
-/* An operator stays while any of its tasks does. */
+/* An operator stays while any of its tasks does. One from a CSV file has none, and goes by its start. */
 static void narrow(const struct profile *profile, struct device *device, const uint32_t *places)
 {
-    (void)profile;
     struct communication_of_device *own = device->communication;
     struct communication_task *tasks = resize(NULL, own->tasks.count + 1, sizeof *tasks);
     uint32_t kept_ops = 0, kept_tasks = 0;
@@ -233,8 +232,9 @@ static void narrow(const struct profile *profile, struct device *device, const u
         }
         op->first_task = first;
         op->task_count = kept_tasks - first;
-        device->operators += op->task_count && has_time(op) && !op->is_fused;
-        if (op->task_count)
+        bool stays = op->task_count || (profile->csv && starts_in_window(device, op->time.start));
+        device->operators += stays && has_time(op) && !op->is_fused;
+        if (stays)
             own->ops.items[kept_ops++] = *op;
     }
     own->ops.count = kept_ops;

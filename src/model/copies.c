@@ -157,6 +157,8 @@ static void narrow(const struct profile *profile, struct device *device, const u
 {
     (void)places;
     struct copies_of_device *copies = device->copies;
+    if (!copies)
+        return;
     bool *has_stream = zeroed(UINT16_MAX + 1, sizeof *has_stream);
     bool *has_launch = zeroed(device->launches.count + 1, sizeof *has_launch);
     vec_each (task, &device->tasks) {

@@ -199,6 +199,11 @@ static inline bool in_window(const struct device *device, int64_t start, int64_t
     return start <= device->window.end && end >= device->window.start;
 }
 
+static inline bool starts_in_window(const struct device *device, int64_t start)
+{
+    return start >= device->window.start && start < device->window.end;
+}
+
 static inline struct text name_text(const struct profile *profile, name id)
 {
     return interned_text(&profile->strings, id);

@@ -97,6 +97,8 @@ static char *find_window(struct device *device, const struct selection *selectio
 
 static bool is_selected(const struct profile *profile, const struct device *device, const struct task *task)
 {
+    if (profile->selection.by_time)
+        return starts_in_window(device, task->start);
     const struct work *work = task_work(profile, device, task);
     uint32_t model = (uint32_t)profile->selection.model;
     if (model != NONE && work->model != model)
@@ -130,12 +132,17 @@ static void narrow_device(struct profile *profile, struct device *device)
 
 static void narrow_calls(struct profile *profile)
 {
+    bool *launched = zeroed(profile->calls.count + 1, sizeof *launched);
+    vec_each (device, &profile->devices)
+        for (size_t i = 0; profile->selection.by_time && i < device->tasks.count; i++)
+            launched[MIN(task_call(device, &device->tasks.items[i]), profile->calls.count)] = true;
     vec_each (call, &profile->calls) {
-        bool is_wanted = false;
+        bool is_wanted = launched[call - profile->calls.items];
         vec_each (device, &profile->devices)
             is_wanted |= in_window(device, call->start, call->end);
         call->early |= !is_wanted;
     }
+    free(launched);
 }
 
 char *narrow_profile(struct profile *profile, struct selection selection)
@@ -161,4 +168,17 @@ char *narrow_profile(struct profile *profile, struct selection selection)
     if (selection.iteration)
         narrow_calls(profile);
     return NULL;
+}
+
+void narrow_to_times(struct profile *profile, const struct interval *times)
+{
+    profile->selection = (struct selection){.model = NONE, .by_time = true};
+    vec_each (device, &profile->devices) {
+        struct interval time = *times++;
+        device->window = time.start < time.end ? time : (struct interval){0, 0};
+        device->shown_from = device->window.start;
+        narrow_device(profile, device);
+    }
+    find_overlaps(profile);
+    narrow_calls(profile);
 }

@@ -1,4 +1,4 @@
-/* The part of a capture that --model-id, --iteration-id and --iteration-count ask for. */
+/* The part of a capture that is asked for: a model and its iterations, or a stretch of time. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,6 +10,7 @@ struct selection {
     uint64_t model;
     uint64_t iteration; /* The first, counting from 1; 0 for all. */
     uint64_t count;     /* With an iteration, at least 1. */
+    bool by_time;       /* narrow_to_times() has set it. */
 };
 
 struct profile;
@@ -19,3 +20,9 @@ struct profile;
  * through in_window(), and a subject that keeps indices of tasks through its `narrow`. Returns null, or why
  * the selection is refused, which the caller frees. */
 char *narrow_profile(struct profile *profile, struct selection selection);
+
+struct interval;
+
+/* The same by time, with an interval for each device. A task stays if it starts at or after `start` and
+ * before `end`. A call stays if it overlaps an interval, or launched a task that stays. */
+void narrow_to_times(struct profile *profile, const struct interval *times);

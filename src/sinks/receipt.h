@@ -19,3 +19,6 @@ void print_check(const struct profile *profile, const struct findings *findings,
 /* For other commands' summaries. Without `all`, a long list is cut. */
 void print_heading(const char *action, const struct capture *capture);
 void print_losses(const struct capture *capture, const struct findings *findings, bool all);
+
+/* On stderr. `file` lies below `title`, or is null. */
+void print_loss(const char *title, const char *file, const struct loss *loss);

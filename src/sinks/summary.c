@@ -37,19 +37,22 @@ static void print_top_operators(const struct profile *profile)
     vec_free(&totals);
 }
 
+void print_loss(const char *title, const char *file, const struct loss *loss)
+{
+    char records[48] = "an unknown number of records";
+    if (loss->records != UNKNOWN_COUNT)
+        snprintf(records, sizeof records, "%" PRIu64 " record%s", loss->records, plural(loss->records));
+    print_line(stderr, "%s: %s%s%s %s (%s). Effect: %s.", program_invocation_short_name, title,
+               file ? "/" : "", file ? file : "", loss->cause, records, loss->effect);
+}
+
 void print_losses(const struct capture *capture, const struct findings *findings, bool all)
 {
     const char *program = program_invocation_short_name;
     size_t count = findings->losses.count, shown = all ? count : MIN(count, MOST_LINES);
     fflush(stdout);
-    for (size_t i = 0; i < shown; i++) {
-        const struct loss *loss = &findings->losses.items[i];
-        char records[48] = "an unknown number of records";
-        if (loss->records != UNKNOWN_COUNT)
-            snprintf(records, sizeof records, "%" PRIu64 " record%s", loss->records, plural(loss->records));
-        print_line(stderr, "%s: %s/%s %s (%s). Effect: %s.", program, capture->title, loss->file, loss->cause,
-                   records, loss->effect);
-    }
+    for (size_t i = 0; i < shown; i++)
+        print_loss(capture->title, findings->losses.items[i].file, &findings->losses.items[i]);
     if (shown < count)
         print_line(stderr, "%s: export_report.json lists all %zu losses.", program, count);
 }

@@ -98,6 +98,7 @@ static void format_chunk(const struct text_files *text, const struct chunk *chun
         buffer->columns = plan->table->columns;
         buffer->row.count = 0;
         buffer->row.wide = NULL;
+        buffer->row.needed = 0;
         chunk->part->rows(&range, &buffer->row);
     } else {
         buffer->event.emit = emit_json_event;

@@ -18,6 +18,7 @@ struct row {
     void (*emit)(struct row *row);
     size_t count;
     const struct cell *wide; /* If set, these stand for `cells`. */
+    size_t needed;           /* Unless 0, the sink reads only so many cells, and a row may end after them. */
     struct cell cells[MAX_CELLS];
 };
 

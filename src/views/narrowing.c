@@ -44,10 +44,12 @@ static void sifted_events(const struct range *range, struct event *event)
 
 void narrow_timeline(struct catalog *catalog)
 {
+    const struct selection *selection = &catalog->profile->selection;
     vec_each (part, &catalog->timeline) {
         /* The steps are chosen by number, and the calls reach back to the iteration before. */
-        bool is_own = part->topic && (!strcmp(part->topic, "step_trace") || !strcmp(part->topic, "cann"));
-        if (!catalog->profile->selection.iteration || is_own)
+        bool is_own = part->topic && ((selection->iteration && !strcmp(part->topic, "step_trace")) ||
+                                      !strcmp(part->topic, "cann"));
+        if (!(selection->iteration || selection->by_time) || is_own)
             continue;
         part->data = arena_copy(&catalog->arena, part, sizeof *part);
         part->events = sifted_events;

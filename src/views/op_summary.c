@@ -184,7 +184,8 @@ static void rows(const struct range *range, struct row *row)
         }
         if (has_contexts(range->profile))
             row_add(row, task->context == NO_CONTEXT ? cell_none() : cell_integer(task->context));
-        add_metrics(range, task, &cache, row);
+        if (!row->needed || row->needed > row->count)
+            add_metrics(range, task, &cache, row);
         row_end(row);
     }
     emit_ops_before(range, &walk,

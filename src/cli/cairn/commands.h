@@ -5,7 +5,9 @@
 #define COMMANDS(X) \
     X(stats, "Say where the time went, and rank steps, operators and calls") \
     X(kernel, "Rerun a program for each metric group, and print one kernel's sheet") \
-    X(explain, "Say what failed first in logs or console text, and what to try")
+    X(explain, "Say what failed first in logs or console text, and what to try") \
+    X(sql, "Query a capture's reports with SQL") \
+    X(completion, "Print a completion script for bash or zsh")
 
 #define DECLARE(name, summary) int command_##name(int argc, char **argv);
 COMMANDS(DECLARE)

@@ -1,63 +1,109 @@
 #include "cli/cairn/input.h"
 
+#include "cli/cairn/choosing.h"
+#include "model/from_csv.h"
 #include "sinks/receipt.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <malloc.h>
 #include <signal.h>
+#include <unistd.h>
 
-enum { STEP, STEP_RANGE, FROM, TO, DEVICE };
-
-static const struct flag flags[INPUT_FLAGS] = {
-    [STEP] = {"step", "N[-M]", .help = "Only this step, or these, as cairn stats numbers them.",
-              .is_list = true},
-    [STEP_RANGE] = {"step-range", "NAME", .help = "Take each mstx range of this name as a step."},
-    [FROM] = {"from", "TIME",
-              .help = "Only tasks that start at or after TIME: 1.5s, 20ms or 300us into the capture,\n"
-                      "or a Task Start Time(us) of op_summary."},
-    [TO] = {"to", "TIME", .help = "Only tasks that start before TIME."},
-    [DEVICE] = {"device", "N", .help = "Only this device.", .is_list = true},
-};
-
-struct flag_group input_flags(const char *given[INPUT_FLAGS])
+static bool has_device(const char *capture, const struct choice *choice)
 {
-    return (struct flag_group){"Selection", flags, INPUT_FLAGS, given};
+    char *path = choice->has_device ? formatted("%s/device_%" PRIu64, capture, choice->device) : NULL;
+    bool found = path && access(path, F_OK) == 0;
+    free(path);
+    return found;
 }
 
-static bool load_capture(struct command_input *input)
+/* A job leaves a capture for each process, and --device tells them apart. Null after a refusal. */
+static const char *choose_capture(const struct sources *sources, const struct choice *choice)
+{
+    const paths *found = &sources->search.captures;
+    const char *chosen = NULL;
+    size_t fitting = 0;
+    vec_each (path, found)
+        if (found->count == 1 || has_device(*path, choice)) {
+            chosen = *path;
+            fitting++;
+        }
+    if (fitting == 1 || !found->count)
+        return chosen;
+    print_line(stderr,
+               "%s: %s holds %zu captures. %s one, or choose by --device:", program_invocation_short_name,
+               sources->shown, found->count, sources->is_archive ? "Unpack it and name" : "Name");
+    vec_each (path, found) {
+        char *title = source_below(sources, sources->shown, *path);
+        print_line(stderr, "  %s", title);
+        free(title);
+    }
+    return NULL;
+}
+
+static bool load_capture(struct command_input *input, const struct choice *choice)
 {
     sources_find(&input->sources, input->path, NULL, "");
-    const paths *found = &input->sources.search.captures;
-    if (found->count > 1)
-        print_line(stderr, "%s: %s holds %zu captures. Name one.", program_invocation_short_name, input->path,
-                   found->count);
-    if (found->count != 1)
+    const char *path = choose_capture(&input->sources, choice);
+    if (!path)
         return false;
-    source_begin(&input->source, &input->sources, found->items[0]);
+    source_begin(&input->source, &input->sources, path);
     source_open(&input->source, &input->capture, &input->findings);
     profile_load(&input->profile, &input->capture, &input->findings);
     input->is_loaded = true;
     print_losses(&input->capture, &input->findings, true);
-    return true;
+    if (has_records(&input->profile) || !input->findings.losses.count)
+        return true;
+    print_line(stderr, "%s: none of the records of %s can be read.", program_invocation_short_name,
+               input->capture.title);
+    return false;
+}
+
+/* Frees `fault`. */
+static bool accepts(const struct command_input *input, char *fault)
+{
+    if (!fault)
+        return true;
+    print_line(stderr, "%s: %s: %s.", program_invocation_short_name, input->capture.title, fault);
+    free(fault);
+    return false;
+}
+
+static bool load_csv(struct command_input *input)
+{
+    input->is_csv = input->is_loaded = true;
+    input->capture.path = input->capture.title = input->path;
+    char *fault = profile_from_csv(&input->profile, input->path, &input->findings);
+    vec_each (loss, &input->findings.losses)
+        print_loss(input->path, NULL, loss);
+    return accepts(input, fault);
 }
 
 int input_open(struct command_input *input, const char *path, const char *const *given)
 {
-    *input = (struct command_input){.step_range = given ? given[STEP_RANGE] : NULL};
-    if (!path) {
-        refuse("name a capture, or a folder or an archive that holds one");
+    *input = (struct command_input){0};
+    struct choice choice;
+    if (!read_choice(&choice, input, given) ||
+        (!path && !refuse("name a capture, or a folder or an archive that holds one")))
         return EXIT_USAGE;
-    }
-    signal(SIGXFSZ, SIG_IGN);
-    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    signal(SIGXFSZ, SIG_IGN);           /* A file size limit is then an error like a full disk. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20); /* Left to itself it rises, and freed tables stay resident. */
     input->path = flag_path(path);
-    return !load_capture(input);
+    bool is_read = is_kernel_csv(input->path) ? load_csv(input) : load_capture(input, &choice);
+    input->devices = input->profile.devices.items;
+    input->device_count = input->profile.devices.count;
+    return !(is_read && accepts(input, apply_choice(&choice, input)));
 }
 
 void input_close(struct command_input *input)
 {
     if (input->is_loaded) {
+        input->profile.devices.items = input->devices;
+        input->profile.devices.count = input->device_count;
         profile_free(&input->profile);
+    }
+    if (input->is_loaded && !input->is_csv) {
         capture_close(&input->capture);
         source_end(&input->source);
     }

@@ -34,6 +34,8 @@ struct command_input {
     struct sources sources;
     struct source source;
     bool is_loaded;
+    struct device *devices; /* All of them, also with --device. */
+    size_t device_count;
 };
 
 /* Returns 0, or the exit status after saying why on stderr. A null `path` is refused, and a null `given`
