@@ -2,9 +2,11 @@
 
 import json
 import re
+import subprocess
 
 import pytest
 
+from simulated import Run
 from synthetic import A2, AI_CPU, ASCEND_310B, CHIPS, CUBE, MIX_CUBE, VECTOR, Capture, Tensor
 from synthetic.capture import US, Counters
 from synthetic.graphs import Graphs
@@ -217,3 +219,25 @@ def test_each_device_has_its_file(export, prof, flag, pattern):
     assert ["The cube unit is underused" in results(path) for path in paths] == [False, True]
     assert [prof / title for title in done.report["advice"]] == paths
     assert "to save (device 3)" in done.process.stdout
+
+
+def stats(build, path):
+    command = [build / "bin/cairn", "stats", path, "--show=findings", "--json"]
+    found = json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
+    return {finding["rule"]: finding for finding in found["findings"]}
+
+
+@pytest.mark.parametrize("chip", ["310", "310p", "910", "310b", "a2", "950"])
+def test_stats_agrees_with_op_summary_on_every_chip(build, tmp_path, chip):
+    run = Run(build, tmp_path, chip, program=("transformer", "--steps", "1"))
+    rows = run.export.csv("op_summary")
+
+    def ratio(row, pipe):
+        cell = next(row[key] for key in row if re.fullmatch(f"(ai[cv]_)?{pipe}(_exe)?_ratio", key))
+        return 0 if cell == "N/A" else float(cell)
+
+    slow = [row for row in rows if ratio(row, "mac") == 0 and 0 < ratio(row, "vec") < 0.8]
+    expected = sum(float(row["Task Duration(us)"]) * (1 - ratio(row, "vec")) for row in slow)
+    finding = stats(build, tmp_path)["low-vector-use"]
+    assert set(finding["operators"]) == {row["Op Name"] for row in slow}
+    assert finding["saving_us"] == pytest.approx(expected, rel=0.002)

@@ -91,7 +91,12 @@ def test_names_and_places(export, prof, chip, flags, expected):
     after = snapshot(prof)
     assert {str(path) for path in after.keys() - before.keys()} == {
         name if name.endswith(".db") else f"mindstudio_profiler_output/{name}"
-        for name in [*written, "export_report.json", f"export_report_{stamp}.json"]
+        for name in [
+            *written,
+            f"prof_rule_0_{stamp}.json",
+            "export_report.json",
+            f"export_report_{stamp}.json",
+        ]
     }
     assert {path: after[path] for path in before} == before
     assert sorted(os.path.basename(file["name"]) for file in result.report["files"]) == sorted(written)
