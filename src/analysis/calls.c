@@ -3,11 +3,15 @@
 #include "base/sort.h"
 #include "model/communication.h"
 
-typedef VEC(int64_t) samples;
+struct samples {
+    VEC(int64_t) durations;
+    double excess_ns; /* See struct site. */
+    uint64_t calls;
+};
 
 struct collecting {
     struct intern keys;
-    VEC(samples) durations; /* By key. */
+    VEC(struct samples) all; /* By key. */
 };
 
 DEFINE_SORT(sort_groups, struct call_group, a->spread.total > b->spread.total)
@@ -15,21 +19,23 @@ DEFINE_SORT(sort_groups, struct call_group, a->spread.total > b->spread.total)
 static uint32_t group_for(struct collecting *c, name title, name kind)
 {
     uint32_t at = intern(&c->keys, (name[]){title, kind}, 2 * sizeof(name));
-    while (at >= c->durations.count)
-        vec_push(&c->durations, {0});
+    while (at >= c->all.count)
+        vec_push(&c->all, {0});
     return at;
 }
 
 static call_groups finish(struct collecting *c)
 {
     call_groups groups = {0};
-    vec_each (list, &c->durations) {
-        const name *key = interned(&c->keys, list - c->durations.items);
-        if (list->count)
-            vec_push(&groups, {key[0], key[1], spread_of(list->items, list->count)});
-        vec_free(list);
+    vec_each (list, &c->all) {
+        const name *key = interned(&c->keys, list - c->all.items);
+        struct spread spread = spread_of(list->durations.items, list->durations.count);
+        spread.total += list->excess_ns * (double)spread.count / (double)MAX(list->calls, 1);
+        if (spread.count)
+            vec_push(&groups, {key[0], key[1], spread});
+        vec_free(&list->durations);
     }
-    vec_free(&c->durations);
+    vec_free(&c->all);
     intern_free(&c->keys);
     sort_groups(groups.items, groups.count, NULL);
     return groups;
@@ -39,11 +45,16 @@ call_groups group_api_calls(const struct profile *profile)
 {
     struct collecting c = {0};
     uint32_t *group_of = zeroed(profile->sites.count + 1, sizeof *group_of);
-    vec_each (site, &profile->sites)
-        group_of[site - profile->sites.items] = group_for(&c, site->title, site->level_name);
+    vec_each (site, &profile->sites) {
+        uint32_t at = group_of[site - profile->sites.items] = group_for(&c, site->title, site->level_name);
+        /* On these chips api_statistic adds up durations before it rounds them. */
+        if (profile->chip && profile->chip->style == STYLE_OLDER)
+            c.all.items[at].excess_ns += site->excess_ns;
+        c.all.items[at].calls += site->calls;
+    }
     vec_each (call, &profile->calls)
-        if (!call->early && group_of[call->site] < c.durations.count)
-            vec_push(&c.durations.items[group_of[call->site]], call->end - call->start);
+        if (!call->early && group_of[call->site] < c.all.count)
+            vec_push(&c.all.items[group_of[call->site]].durations, call->end - call->start);
     free(group_of);
     return finish(&c);
 }
@@ -57,7 +68,7 @@ call_groups group_communication(const struct profile *profile)
                 if (!has_time(op) || !in_window(device, op->time.start, op->time.end))
                     continue;
                 uint32_t at = group_for(&c, op->what.type, op->what.group.title);
-                vec_push(&c.durations.items[at], op->time.end - op->time.start);
+                vec_push(&c.all.items[at].durations, op->time.end - op->time.start);
             }
     return finish(&c);
 }

@@ -23,22 +23,24 @@ DEFINE_SORT(sort_by_uses, uint32_t, ((const uint32_t *)context)[*a] < ((const ui
 
 static void read_sequence(struct sequence *s, const struct profile *profile)
 {
-    uint32_t *symbol_of = zeroed(intern_count(&profile->strings) + 1, sizeof *symbol_of);
+    uint32_t *symbol_of = zeroed(profile->works.count + 1, sizeof *symbol_of); /* By work, plus one. */
+    struct intern kinds = {0};
     vec_reserve(&s->tasks, s->device->tasks.count);
     vec_reserve(&s->symbols, s->device->tasks.count);
     vec_each (task, &s->device->tasks) {
         const struct work *work = task_work(profile, s->device, task);
         if (!work->is_op)
             continue;
-        uint32_t *symbol = &symbol_of[work->op_name];
-        if (!*symbol || !s->uses.count) {
+        uint32_t *symbol = &symbol_of[work - profile->works.items];
+        if (!*symbol)
+            *symbol = intern(&kinds, (name[]){work->op_name, work->runtime_type}, 2 * sizeof(name)) + 1;
+        while (*symbol > s->uses.count)
             vec_push(&s->uses, 0);
-            *symbol = s->uses.count;
-        }
         s->uses.items[*symbol - 1]++;
         vec_push(&s->tasks, task - s->device->tasks.items);
         vec_push(&s->symbols, *symbol - 1);
     }
+    intern_free(&kinds);
     free(symbol_of);
 }
 

@@ -104,7 +104,7 @@ static const char *print_row(const struct sheet *sheet, const char *cell, const 
             fprintf(sheet->out, "%*s", (int)owed, "");
             owed = 0;
         }
-        bool is_change = column->as == SHOW_CHANGE && *text && text[1];
+        bool is_change = column->as == SHOW_CHANGE && strtod(text, NULL) != 0;
         const char *style = is_heading ? DIM : !is_change ? NULL : *text == '+' ? RED : GREEN;
         set_style(sheet, style, true);
         size_t used = before + print_fitted(sheet->out, text, room);

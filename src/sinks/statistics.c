@@ -58,11 +58,8 @@ static void print_operators(const struct statistics_page *page, enum operator_ke
     const struct operator_groups *groups = &page->statistics->operators[key];
     size_t count = key == BY_SHAPE && !has_any(groups, BY_SHAPE) ? 0 : groups->all.count;
     /* Where names are no finer than types, the second table would repeat the first. */
-    bool is_repeat =
-        key == BY_NAME && !page->is_chosen && count == page->statistics->operators[BY_TYPE].all.count;
-    for (size_t i = 0; is_repeat && i < count; i++)
-        is_repeat = groups->all.items[i].title.size == operator_type(profile, groups->all.items[i].work).size;
-    if (is_repeat && !page->sheet->is_json)
+    if (key == BY_NAME && !page->is_chosen && !page->top && !page->sheet->is_json &&
+        count == page->statistics->operators[BY_TYPE].all.count)
         return;
     const struct sheet_column columns[] = {
         {"total_us", "Total", SHOW_TIME},
@@ -87,7 +84,7 @@ static void print_operators(const struct statistics_page *page, enum operator_ke
                   known_name(profile, group->work->tensors[TENSOR_INPUT].data_types));
     }
     sheet_end_table(page->sheet);
-    if (key == BY_TYPE && count && !profile->detailed && !profile->csv)
+    if (key == BY_TYPE && count && !has_any(groups, BY_TYPE))
         sheet_note(page->sheet, "  Types are read from the names. --task-time=l1 collects types and shapes.");
     if (!count)
         say_empty(page, titles[key],
@@ -135,7 +132,7 @@ static void print_memory(const struct statistics_page *page)
     vec_each (peak, &s->memory) {
         modules = peak > s->memory.items && peak->device == peak[-1].device ? modules : 0;
         modules += peak->is_module;
-        if (rows_shown(page, modules, page->is_chosen ? TOP_TYPES : 0) < modules)
+        if (rows_shown(page, modules, 0) < modules)
             continue;
         char *what = formatted("%s%s", peak->is_module ? "component " : "", peak->what);
         sheet_row(page->sheet, sheet_number(peak->device), sheet_number(peak->bytes),

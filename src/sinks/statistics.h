@@ -20,7 +20,9 @@ void print_steps(const struct statistics_page *page);
 
 static inline size_t rows_shown(const struct statistics_page *page, size_t count, size_t on_a_screen)
 {
-    return MIN(count, page->top ? page->top : page->sheet->is_json ? count : on_a_screen);
+    enum { WHEN_CHOSEN = 20 };
+    size_t usual = page->sheet->is_json ? count : page->is_chosen ? WHEN_CHOSEN : on_a_screen;
+    return MIN(count, page->top ? page->top : usual);
 }
 
 static inline struct sheet_value sheet_share(double part, double whole)

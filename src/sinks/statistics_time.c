@@ -6,6 +6,7 @@
 #include <math.h>
 
 enum { SLOWEST_STEPS = 3 };
+#define STANDS_OUT 1.05 /* Times the median. */
 
 static const struct sheet_column device_columns[] = {
     {"device", "Device", SHOW_ID},
@@ -20,6 +21,29 @@ static const struct sheet_column device_columns[] = {
     {"idle_us", "Idle", SHOW_TIME},
     {"idle_percent", "", SHOW_SHARE},
 };
+
+static bool communicates(const struct profile *profile)
+{
+    vec_each (device, &profile->devices)
+        if (device->overlap[OVERLAP_COMMUNICATION].count)
+            return true;
+    return false;
+}
+
+enum { MOST_COLUMNS = 16 };
+
+/* Text leaves out the columns of communication where there is none. `room` must last as long as the table. */
+static void begin_table(const struct statistics_page *page, const char *key, const char *title,
+                        const struct sheet_column *columns, size_t count,
+                        struct sheet_column room[MOST_COLUMNS])
+{
+    for (size_t i = 0; i < count; i++) {
+        room[i] = columns[i];
+        if (room[i].key && strstr(room[i].key, "communication") && !communicates(page->statistics->profile))
+            room[i].heading = NULL;
+    }
+    sheet_table(page->sheet, key, title, room, count);
+}
 
 static bool knows_gaps(const struct profile *profile)
 {
@@ -40,7 +64,8 @@ static struct sheet_value since_origin(const struct statistics_page *page, int64
 void print_breakdowns(const struct statistics_page *page)
 {
     const struct profile *profile = page->statistics->profile;
-    sheet_table(page->sheet, "devices", "Where the time went", device_columns, COUNT_OF(device_columns));
+    struct sheet_column columns[MOST_COLUMNS];
+    begin_table(page, "devices", "Where the time went", device_columns, COUNT_OF(device_columns), columns);
     vec_each (device, &profile->devices) {
         const struct breakdown *b = &page->statistics->breakdowns[device - profile->devices.items];
         double total = if_placed(profile, b->total), computing = (double)b->ns[OVERLAP_COMPUTING];
@@ -54,6 +79,7 @@ void print_breakdowns(const struct statistics_page *page)
                   sheet_number(exposed), sheet_share(exposed, total), sheet_number(idle),
                   sheet_share(idle, total));
     }
+    sheet_end_table(page->sheet);
     if (!knows_gaps(profile))
         sheet_note(page->sheet, "  The file has neither start times nor waits, so idle time is not known.");
 }
@@ -109,19 +135,25 @@ struct ranked_step {
 
 DEFINE_SORT(sort_slowest, struct ranked_step, a->duration > b->duration)
 
-/* All of them in order, or the slowest if not all fit. */
+/* All of them in order, or the slowest if not all fit. The first screen has only those that stand out. */
 static void print_each_step(const struct statistics_page *page)
 {
     const struct statistics *s = page->statistics;
     VEC(struct ranked_step) ranked = {0};
+    bool only_slow = !page->is_chosen && !page->top && !page->sheet->is_json;
     for (size_t i = 0; i < s->profile->devices.count; i++)
-        vec_each (step, &s->steps[i].all)
-            vec_push(&ranked, {step, step->time.end - step->time.start, i});
+        vec_each (step, &s->steps[i].all) {
+            int64_t duration = step->time.end - step->time.start;
+            if (!only_slow || (double)duration > STANDS_OUT * (double)s->steps[i].spread.p50)
+                vec_push(&ranked, {step, duration, i});
+        }
     size_t count = rows_shown(page, ranked.count, SLOWEST_STEPS);
-    if (count < ranked.count)
+    bool is_ranked = only_slow || count < ranked.count;
+    if (is_ranked)
         sort_slowest(ranked.items, ranked.count, NULL);
-    sheet_table(page->sheet, "steps", count < ranked.count ? "Slowest steps" : "Each step", step_columns,
-                COUNT_OF(step_columns));
+    struct sheet_column columns[MOST_COLUMNS];
+    begin_table(page, "steps", is_ranked ? "Slowest steps" : "Each step", step_columns,
+                COUNT_OF(step_columns), columns);
     ranked.count = count;
     vec_each (at, &ranked) {
         const struct device *device = &s->profile->devices.items[at->device];
@@ -135,6 +167,7 @@ static void print_each_step(const struct statistics_page *page)
                   sheet_number(if_placed(s->profile, b.ns[OVERLAP_EXPOSED])),
                   sheet_number(if_placed(s->profile, b.ns[OVERLAP_FREE])));
     }
+    sheet_end_table(page->sheet);
     vec_free(&ranked);
 }
 
@@ -145,7 +178,8 @@ void print_steps(const struct statistics_page *page)
     for (const struct steps *steps = s->steps; steps < end && !first; steps++)
         first = steps->all.count ? steps : NULL;
     char *title = formatted("Steps, from %s", first ? first->origin : "");
-    sheet_table(page->sheet, "step_summary", title, summary_columns, COUNT_OF(summary_columns));
+    struct sheet_column columns[MOST_COLUMNS];
+    begin_table(page, "step_summary", title, summary_columns, COUNT_OF(summary_columns), columns);
     free(title);
     for (const struct steps *steps = s->steps; steps < end; steps++)
         if (steps->all.count)

@@ -130,7 +130,7 @@ class Graphs(Capture):
             time += (context + 2) * US
         self._ran(stream, task, start, time + US)
 
-    def captured_graph(self, model, operators, replays, *, stream=9):
+    def captured_graph(self, model, operators, replays, *, stream=9, destroy=True):
         """Captures, replays and destroys a graph. `operators` maps names to their numbers of inputs."""
 
         def report_stream(is_destroyed, *streams):
@@ -151,4 +151,5 @@ class Graphs(Capture):
             for task in range(len(operators)):
                 start = self._tick() + 30 * US
                 self._ran(stream, task, start, start + (task + 1) * US)
-        report_stream(1, 0xFFFF, 0xFFFF)
+        if destroy:
+            report_stream(1, 0xFFFF, 0xFFFF)
