@@ -34,13 +34,26 @@ set_source_files_properties(fault/dump/data_type.c fault/dump/statistics.c PROPE
 
 cairn_folder(fault cairn_dump_proto cairn_capture cairn_launch)
 
-# The files of a single-operator case, as the bytes of C arrays.
-foreach(name common.h replay.c run.sh sample.c)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS fault/report/templates/${name}.in)
-  file(READ fault/report/templates/${name}.in digits HEX)
+# A file as the bytes of a C array, in generated/<name>.inc.
+function(cairn_embed path name)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} digits HEX)
   string(REGEX REPLACE "(..)" "0x\\1," numbers "${digits}")
   file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/generated/${name}.inc CONTENT "${numbers}0\n")
+endfunction()
+
+# The files of a single-operator case.
+foreach(name common.h replay.c run.sh sample.c)
+  cairn_embed(fault/report/templates/${name}.in ${name})
 endforeach()
+
+# The style and scripts of HTML pages.
+file(GLOB assets CONFIGURE_DEPENDS sinks/html/assets/*.css sinks/html/assets/*.js)
+foreach(path ${assets})
+  get_filename_component(name ${path} NAME)
+  cairn_embed(${path} ${name})
+endforeach()
+target_include_directories(cairn_sinks SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 cairn_folder(collect cairn_format Threads::Threads ${CMAKE_DL_LIBS})
 cairn_folder(launch cairn_base cairn_collect PkgConfig::JANSSON)

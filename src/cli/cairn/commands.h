@@ -8,6 +8,8 @@
     X(explain, "Say what failed first in logs or console text, and what to try") \
     X(sql, "Query a capture's reports with SQL") \
     X(completion, "Print a completion script for bash or zsh")
+    X(report, "Write one HTML page with findings, tables and a timeline") \
+    X(explain, "Say what failed first in logs or console text, and what to try")
 
 #define DECLARE(name, summary) int command_##name(int argc, char **argv);
 COMMANDS(DECLARE)

@@ -1,0 +1,135 @@
+#include "sinks/html/report.h"
+
+#include "base/print.h"
+#include "base/staging.h"
+#include "cli/cairn/commands.h"
+#include "cli/cairn/input.h"
+#include "sinks/html/page.h"
+
+#include <errno.h>
+#include <libgen.h>
+
+enum { OUTPUT, JSON, HELP, FLAG_COUNT };
+
+static const struct flag flags[FLAG_COUNT] = {
+    [OUTPUT] = {"output", "FILE", .help = "Where to write it (default: <capture>.html, here).", .alias = "o"},
+    [JSON] = {"json", .help = "Print the file's name and size as JSON."},
+    [HELP] = {"help", .help = "Print this help.", .alias = "h"},
+};
+
+static void print_help(const struct flag_group *groups)
+{
+    puts("usage: cairn report [OPTION]... CAPTURE|CSV\n\n"
+         "Writes one HTML file that opens offline: findings, a timeline, operators, pipe use, a roofline,\n"
+         "steps, memory and communication. It stays under 10 MB.");
+    flags_print(stdout, &groups[0]);
+    flags_print(stdout, &groups[1]);
+    puts("\nExamples:\n"
+         "  cairn report prof/\n"
+         "  cairn report prof.tar.gz --step=3 --output=step3.html\n"
+         "  cairn report kernel_details.csv");
+}
+
+/* Without the folders above it: the page gets sent to others. */
+static char *input_name(const struct command_input *input)
+{
+    char *whole = realpath(input->is_csv ? input->path : input->capture.path, NULL);
+    char *title = formatted("%s", whole ? basename(whole) : "cairn");
+    free(whole);
+    return title;
+}
+
+/* Returns the size or a negative errno. */
+static long write_file(const char *path, const struct report_input *report)
+{
+    FILE *out = fopen(path, "we");
+    if (!out)
+        return -errno;
+    write_html_report(out, report);
+    long size = fflush(out) != 0 || ferror(out) ? -(errno ? errno : EIO) : ftell(out);
+    return fclose(out) != 0 && size >= 0 ? -errno : size;
+}
+
+static long write_staged(const char *path, const struct report_input *report)
+{
+    char *directory = formatted("%s", path), *file = formatted("%s", path);
+    struct staging staging;
+    long size = staging_open(&staging, dirname(directory), ".");
+    if (size == 0) {
+        char *scratch = staging_scratch(&staging);
+        size = write_file(scratch, report);
+        staging_keep(&staging, scratch, "%s", basename(file));
+        int error = size < 0 ? 0 : staging_publish(&staging);
+        size = error ? error : size;
+        free(scratch);
+    }
+    staging_close(&staging);
+    free(directory);
+    free(file);
+    return size;
+}
+
+static void print_result(const char *path, long size, bool is_simulated, bool as_json)
+{
+    if (as_json) {
+        json_t *answer = json_pack("{so? sI sb}", "file", json_string(path), "bytes", (json_int_t)size,
+                                   "simulated", is_simulated);
+        json_dumpf(answer, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+        putchar('\n');
+        json_decref(answer);
+    } else {
+        if (is_simulated)
+            puts("The device was simulated: the times are modelled, not measured.");
+        print_line(stdout, "Wrote %s (%.1f MB). Open it in a browser.", path, MAX((double)size / 1e6, 0.1));
+    }
+    if (fflush(stdout) != 0 || ferror(stdout))
+        fatal("cannot write the answer: %s", strerror(errno));
+}
+
+static bool report(const struct command_input *input, const char *title, const char *path, bool as_json)
+{
+    const char *program = program_invocation_short_name;
+    if (!page_may_replace(path)) {
+        print_line(stderr, "%s: %s exists and is not a report. Name another file with --output.", program,
+                   path);
+        return false;
+    }
+    bool is_simulated = input->capture.simulated;
+    long size =
+        write_staged(path, &(struct report_input){&input->profile, &input->findings, title, input->selected,
+                                                  input->step_range, is_simulated, input->origin});
+    if (size < 0)
+        print_line(stderr, "%s: cannot write %s: %s. Name another place with --output.", program, path,
+                   strerror((int)-size));
+    else
+        print_result(path, size, is_simulated, as_json);
+    return size >= 0;
+}
+
+int command_report(int argc, char **argv)
+{
+    const char *given[FLAG_COUNT] = {0}, *selecting[INPUT_FLAGS] = {0};
+    const struct flag_group groups[] = {{"Options", flags, FLAG_COUNT, given}, input_flags(selecting)};
+    char **words = flags_read_anywhere(groups, COUNT_OF(groups), argc, argv);
+    if (!words)
+        return EXIT_USAGE;
+    if (given[HELP]) {
+        print_help(groups);
+        return 0;
+    }
+    if (words[0] && words[1]) {
+        refuse("name one capture, and the report's file with --output");
+        return EXIT_USAGE;
+    }
+    struct command_input input;
+    int status = input_open(&input, words[0], selecting);
+    if (status == 0) {
+        char *title = input_name(&input);
+        char *path = given[OUTPUT] ? flag_path(given[OUTPUT]) : formatted("%s.html", title);
+        status = !report(&input, title, path, given[JSON]);
+        free(path);
+        free(title);
+    }
+    input_close(&input);
+    return status;
+}
