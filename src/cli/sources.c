@@ -49,7 +49,7 @@ void sources_find(struct sources *sources, const char *path, const char *place, 
         free(title);
     }
     sources->is_whole = !error && !search->closed.count && !search->too_old.count;
-    if (sources->is_whole && !search->captures.count)
+    if (flag && sources->is_whole && !search->captures.count)
         say_none_found(sources, flag);
 }
 

@@ -15,7 +15,8 @@ struct sources {
 };
 
 /* Says on stderr what cannot be read, or that there is nothing. An archive is unpacked in `place`, or with
- * null in the temporary directory. `flag` is what goes before a path on the command line. */
+ * null in the temporary directory. `flag` is what goes before a path on the command line. With a null
+ * one, finding nothing is not said. */
 void sources_find(struct sources *sources, const char *path, const char *place, const char *flag);
 
 /* If the command has failed, it names the archive's fault. */

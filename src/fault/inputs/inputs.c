@@ -72,10 +72,19 @@ static void finish_place(void *all, size_t index, unsigned worker)
 
 bool inputs_read(struct inputs *inputs, const char *const *paths, size_t count)
 {
+    return inputs_read_tapped(inputs, paths, count, NULL);
+}
+
+bool inputs_read_tapped(struct inputs *inputs, const char *const *paths, size_t count,
+                        const struct log_tap *tap)
+{
     *inputs = (struct inputs){0};
     readings planned = {0};
     source_list found = {0};
-    if (plan(inputs, paths, count, &planned))
+    bool is_listed = plan(inputs, paths, count, &planned);
+    vec_each (reading, &planned)
+        reading->tap = tap;
+    if (is_listed)
         read_all(inputs, &planned, &found);
     vec_free(&planned);
 

@@ -2,6 +2,7 @@
  * faults, the first fault first. */
 #pragma once
 
+#include "base/text.h"
 #include "fault/fault.h"
 
 enum input_kind {
@@ -30,6 +31,17 @@ struct inputs {
 
 /* A path of "-" is standard input. False, with a refusal, if one of the paths cannot be read at all. */
 bool inputs_read(struct inputs *inputs, const char *const *paths, size_t count);
+
+/* A second reader of each log's text, as UTF-8 in pieces. Several logs are read at once. */
+struct log_tap {
+    void *(*begin)(void *context, const char *path); /* The path lasts as long as the inputs. */
+    void (*feed)(void *log, struct text piece);
+    void (*end)(void *log);
+    void *context;
+};
+
+bool inputs_read_tapped(struct inputs *inputs, const char *const *paths, size_t count,
+                        const struct log_tap *tap);
 
 /* Call it either way. */
 void inputs_free(struct inputs *inputs);

@@ -73,6 +73,7 @@ struct reading {
     struct input_file *file;
     bool is_named; /* By the user, and not found in a folder. */
     struct arena *arena;
+    const struct log_tap *tap; /* Or null. */
     source_list sources;
     struct findings findings;
     const char *failure; /* Why none of it could be read. */

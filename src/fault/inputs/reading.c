@@ -115,6 +115,8 @@ static void read_text(struct stream *s)
     struct source source = {.name = s->name, .scan = scan_new()};
     bytes converted = {0};
     scan_begin(source.scan, s->name);
+    const struct log_tap *tap = s->reading->tap;
+    void *tapped = tap ? tap->begin(tap->context, s->name) : NULL;
     do {
         struct text piece = {s->buffer, s->filled};
         if (encoding)
@@ -126,7 +128,11 @@ static void read_text(struct stream *s)
         }
         source.size += s->filled;
         scan_feed(source.scan, piece);
+        if (tap)
+            tap->feed(tapped, piece);
     } while (fill(s, PIECE));
+    if (tap)
+        tap->end(tapped);
     scan_end(source.scan);
     vec_push(&s->reading->sources, source);
     vec_free(&converted);
