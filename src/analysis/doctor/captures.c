@@ -2,7 +2,6 @@
 #include "analysis/doctor/captures.h"
 
 #include "format/device_records.h"
-#include "model/edges.h"
 #include "model/steps.h"
 
 #include <inttypes.h>
@@ -46,9 +45,12 @@ static void check_end(const struct patient *p)
                   "Collection never ended: the program crashed, was killed, or is still running");
     add_evidence(p->all, "end_info is missing. The host's records hold %zu API calls.",
                  p->profile->calls.count);
-    if (p->profile->calls.count)
-        add_evidence(p->all, "The last that returned was %s.",
-                     name_string(p->profile, call_site(p->profile, vec_last(&p->profile->calls))->title));
+    const struct profile *profile = p->profile;
+    const char *last = profile->calls.count
+                           ? name_string(profile, call_site(profile, vec_last(&profile->calls))->title)
+                           : "";
+    if (last[strspn(last, "0123456789")]) /* Without the dictionary it is a number. */
+        add_evidence(p->all, "The last is %s.", last);
     vec_each (side, &capture->devices)
         if (!side_bytes(side, NULL))
             add_evidence(p->all, "No record of %s reached the disk.", side->name);
@@ -139,8 +141,7 @@ static void check_metrics(const struct patient *p, const struct device *device, 
 
 static bool check_iterations(const struct patient *p, const struct device *device, struct iteration_list list)
 {
-    /* A collection that started in mid-run has no iteration 1 either. */
-    bool lacks_first = list.items->number > 1 && list.items->model != NONE && !edges_of(device->side).front;
+    bool lacks_first = list.items->number > 1 && list.items->model != NONE;
     if (!lacks_first && !device->side->aged_until && list.items->survival == SURVIVES_WHOLE)
         return false;
     const char *model =
@@ -176,13 +177,22 @@ static bool lacks_first_slices(const struct side *side)
 
 static void check_ageing(const struct patient *p, const struct device *device)
 {
+    const struct side *side = device->side;
+    /* Else a missing iteration 1 means that collection started in mid-run. */
+    if (!side->aged_until && !lacks_first_slices(side) && !lacks_first_slices(&p->profile->capture->host))
+        return;
     bool is_told = false;
     struct iteration_list list = {0};
     while (device->steps && (list = next_model(device, list)).count)
         is_told |= check_iterations(p, device, list);
-    const struct side *side = device->side;
-    if (is_told || !(side->aged_until || lacks_first_slices(side)))
+    if (is_told)
         return;
+    if (!side->aged_until && !p->findings->losses.count) {
+        add_diagnosis(p->all, SEVERITY_NOTE, "aged", p->title,
+                      "The first slices are absent, and every task on %s is whole", side->name);
+        add_evidence(p->all, "Older tasks may have been aged away, or the slices were not numbered from 0.");
+        return;
+    }
     add_diagnosis(p->all, SEVERITY_PROBLEM, "aged", p->title,
                   "The first records of %s are gone: the storage limit or a full disk aged them away",
                   side->name);
@@ -252,7 +262,8 @@ void diagnose_capture(struct diagnoses *all, const struct profile *profile, cons
     check_losses(&p, count_diagnoses(all, SEVERITY_PROBLEM) > before);
     if (count_diagnoses(all, SEVERITY_PROBLEM) == before)
         add_diagnosis(all, SEVERITY_OK, "capture", p.title,
-                      "The %scapture is whole, with %" PRIu64 " operator runs on %zu device%s",
+                      "The %scapture is whole, with %" PRIu64 " operator run%s on %zu device%s",
                       profile->capture->simulated ? "simulated " : "", count_operators(profile),
-                      profile->devices.count, plural(profile->devices.count));
+                      plural(count_operators(profile)), profile->devices.count,
+                      plural(profile->devices.count));
 }

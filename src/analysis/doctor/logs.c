@@ -56,7 +56,7 @@ static uint64_t number_after(const char **text, const char *words)
 /* 1-1 is invalid for model id 1. Please enter a valid iteration within 18-97. */
 static void tell_iteration_gone(struct diagnoses *all, const char *where, const char *rest)
 {
-    uint64_t asked = number_after(&rest, ""), model = number_after(&rest, "id");
+    uint64_t asked = number_after(&rest, ""), model = number_after(&rest, "model id");
     uint64_t first = number_after(&rest, "within"), last = number_after(&rest, "-");
     if (asked < first)
         add_diagnosis(all, SEVERITY_PROBLEM, "aged", where,
