@@ -4,14 +4,13 @@
 /* X(name, what it does) */
 #define COMMANDS(X) \
     X(stats, "Say where the time went, and rank steps, operators and calls") \
+    X(report, "Write one HTML page with findings, tables and a timeline") \
     X(kernel, "Rerun a program for each metric group, and print one kernel's sheet") \
     X(doctor, "Say why profiling failed or came out empty, or check this machine") \
     X(pack, "Make one small archive of a capture, with host names and paths masked") \
     X(explain, "Say what failed first in logs or console text, and what to try") \
     X(sql, "Query a capture's reports with SQL") \
     X(completion, "Print a completion script for bash or zsh")
-    X(report, "Write one HTML page with findings, tables and a timeline") \
-    X(explain, "Say what failed first in logs or console text, and what to try")
 
 #define DECLARE(name, summary) int command_##name(int argc, char **argv);
 COMMANDS(DECLARE)
