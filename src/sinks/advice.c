@@ -154,14 +154,16 @@ static void print_unchecked(struct sheet *sheet, struct arena *arena, const stru
 static void print_text(struct sheet *sheet, const struct profile *profile, const struct advice *advice)
 {
     struct arena arena = {0};
-    sheet_heading(sheet, "Findings%s",
-                  advice->findings.count > 1 ? ", the largest first (their savings overlap)" : "");
+    VEC(struct finding) told = {0};
+    vec_each (finding, &advice->findings)
+        if (!is_repeat(advice, finding))
+            vec_push(&told, *finding);
+    sheet_heading(sheet, "Findings%s", told.count > 1 ? ", the largest first (their savings overlap)" : "");
     if (!advice->findings.count)
         sheet_line(sheet, "None.");
     size_t number = 0;
-    vec_each (finding, &advice->findings) {
-        const char *devices =
-            devices_of(&arena, profile, finding, advice->findings.items, advice->findings.count);
+    vec_each (finding, &told) {
+        const char *devices = devices_of(&arena, profile, finding, told.items, told.count);
         if (!devices)
             continue;
         sheet_line(sheet, "%2zu. %s: up to %s to save%s", ++number, finding->rule->title,
@@ -178,6 +180,7 @@ static void print_text(struct sheet *sheet, const struct profile *profile, const
             sheet_line(sheet, "%s%s. %s", remark->rule->title, devices, remark->evidence);
     }
     print_unchecked(sheet, &arena, advice);
+    vec_free(&told);
     arena_free(&arena);
 }
 

@@ -56,6 +56,9 @@ struct advice {
 struct advice advise(const struct profile *profile);
 void advice_free(struct advice *advice);
 
+/* Whether other findings name the cause of nearly all its time, so that people need not read it. */
+bool is_repeat(const struct advice *advice, const struct finding *finding);
+
 /* The rest is for the rules. */
 
 /* Each is advice/<name>.c, which defines check_<name>() for one rule or a small family. They run side by
@@ -65,6 +68,13 @@ void advice_free(struct advice *advice);
     X(pipes) \
     X(operator_kinds) \
     X(task_waits) \
+    X(odd_steps) \
+    X(host_delays) \
+    X(exposed_communication) \
+    X(detours) \
+    X(idle_cores) \
+    X(unaligned_shapes) \
+    X(falling_frequency) \
     /* end */
 /* clang-format on */
 
