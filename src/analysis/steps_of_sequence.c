@@ -25,6 +25,8 @@ static void read_sequence(struct sequence *s, const struct profile *profile)
 {
     uint32_t *symbol_of = zeroed(profile->works.count + 1, sizeof *symbol_of); /* By work, plus one. */
     struct intern kinds = {0};
+    s->uses.room = profile->works.count + 1;
+    s->uses.items = zeroed(s->uses.room, sizeof *s->uses.items);
     vec_reserve(&s->tasks, s->device->tasks.count);
     vec_reserve(&s->symbols, s->device->tasks.count);
     vec_each (task, &s->device->tasks) {
@@ -34,8 +36,7 @@ static void read_sequence(struct sequence *s, const struct profile *profile)
         uint32_t *symbol = &symbol_of[work - profile->works.items];
         if (!*symbol)
             *symbol = intern(&kinds, (name[]){work->op_name, work->runtime_type}, 2 * sizeof(name)) + 1;
-        while (*symbol > s->uses.count)
-            vec_push(&s->uses, 0);
+        s->uses.count = intern_count(&kinds);
         s->uses.items[*symbol - 1]++;
         vec_push(&s->tasks, task - s->device->tasks.items);
         vec_push(&s->symbols, *symbol - 1);

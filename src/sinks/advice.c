@@ -151,7 +151,8 @@ static void print_unchecked(struct sheet *sheet, struct arena *arena, const stru
     }
 }
 
-static void print_text(struct sheet *sheet, const struct profile *profile, const struct advice *advice)
+static void print_text(struct sheet *sheet, const struct profile *profile, const struct advice *advice,
+                       size_t in_full)
 {
     struct arena arena = {0};
     VEC(struct finding) told = {0};
@@ -168,11 +169,15 @@ static void print_text(struct sheet *sheet, const struct profile *profile, const
             continue;
         sheet_line(sheet, "%2zu. %s: up to %s to save%s", ++number, finding->rule->title,
                    time_text(&arena, finding->saving_ns), devices);
+        if (number > in_full)
+            continue;
         sheet_line(sheet, "    %s", finding->evidence);
         if (finding->operator_count)
             sheet_line(sheet, "    Operators: %s", operator_list(&arena, profile, finding));
         sheet_line(sheet, "    Try: %s", finding->rule->action);
     }
+    if (number > in_full)
+        sheet_note(sheet, "    cairn stats --show=findings explains them all.");
     vec_each (remark, &advice->remarks) {
         const char *devices =
             devices_of(&arena, profile, remark, advice->remarks.items, advice->remarks.count);
@@ -184,7 +189,11 @@ static void print_text(struct sheet *sheet, const struct profile *profile, const
     arena_free(&arena);
 }
 
-void print_advice(struct sheet *sheet, const struct profile *profile, const struct advice *advice)
+void print_advice(struct sheet *sheet, const struct profile *profile, const struct advice *advice,
+                  size_t in_full)
 {
-    (sheet->is_json ? print_json : print_text)(sheet, profile, advice);
+    if (sheet->is_json)
+        print_json(sheet, profile, advice);
+    else
+        print_text(sheet, profile, advice, in_full);
 }

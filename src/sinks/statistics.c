@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* The rows that suit a screen. */
-enum { TOP_TYPES = 8, TOP_OTHERS = 5 };
+enum { TOP_FINDINGS = 2, TOP_TYPES = 8, TOP_OTHERS = 5 };
 
 static struct sheet_value known_name(const struct profile *profile, name id)
 {
@@ -161,7 +161,8 @@ void print_statistics(const struct statistics_page *page)
     if (s->wanted[SECTION_TIME])
         print_breakdowns(page);
     if (s->wanted[SECTION_FINDINGS])
-        print_advice(page->sheet, s->profile, &s->advice);
+        print_advice(page->sheet, s->profile, &s->advice,
+                     page->is_chosen ? SIZE_MAX : rows_shown(page, SIZE_MAX, TOP_FINDINGS));
     if (s->wanted[SECTION_STEPS])
         print_steps(page);
     for (enum operator_key key = 0; key < OPERATOR_KEYS; key++)

@@ -188,6 +188,8 @@ void print_steps(const struct statistics_page *page)
         if (steps->all.count && strcmp(steps->origin, first->origin) != 0)
             sheet_note(page->sheet, "  Device %d's are from %s.",
                        s->profile->devices.items[steps - s->steps].id, steps->origin);
+    if (first && !knows_gaps(s->profile))
+        sheet_note(page->sheet, "  Without start times, a step's time is the sum of its kernels'.");
     print_each_step(page);
     if (first || !page->is_chosen)
         return;

@@ -97,7 +97,7 @@ void print_summary(const struct exporting *export)
     if (count_operators(profile)) {
         struct sheet sheet = sheet_open(stdout, false);
         putchar('\n');
-        print_advice(&sheet, profile, &export->advice);
+        print_advice(&sheet, profile, &export->advice, SIZE_MAX);
     }
     if (findings->absences.count || findings->notes.count || export->has_older)
         putchar('\n');

@@ -236,7 +236,7 @@ def test_a_replay_that_the_capture_cuts_is_no_step(stats, prof):
     assert [step["computing_us"] for step in stats(prof)["steps"]] == [6] * 3
 
 
-def test_steps_from_ranges(stats, prof):
+def test_steps_from_ranges(stats, text, prof):
     capture, durations = Capture(), []
     for number in range(1, 4):
         first = len(capture.tasks)
@@ -249,6 +249,7 @@ def test_steps_from_ranges(stats, prof):
     assert answer["step_summary"][0]["origin"] == 'the mstx range "decode"'
     assert [s["duration_us"] for s in answer["steps"]] == durations
     assert [s["duration_us"] for s in stats(prof, "--step-range=first")["steps"]] == [20] * 3
+    assert 'no mstx range named "decod"' in text(prof, "--step-range=decod", status=1)
 
 
 def test_memory_peaks(stats, prof):
@@ -268,6 +269,15 @@ def test_a_csv_gives_the_same_operators(stats, export, prof):
     workloads.model(Capture(), steps=3).write(prof)
     raw, bare = stats(prof), stats(export(prof).path("op_summary"))
     assert all(raw[key] == bare[key] != [] for key in ("types", "names", "shapes"))
+
+
+def test_a_csv_without_start_times_has_no_idle_time(stats, text, tmp_path):
+    path = tmp_path / "op_summary.csv"
+    path.write_text("Op Name,OP Type,Task Duration(us)\n" + "a,Add,2\nb,Mul,3\n" * 4)
+    (device,) = stats(path)["devices"]
+    assert (device["computing_us"], device["span_us"], device["idle_us"]) == (20, None, None)
+    assert "idle time is not known" in text(path)
+    assert "the sum of its kernels'" in text(path)
 
 
 def test_names_stay_text_and_columns_align(stats, text, prof):

@@ -193,12 +193,26 @@ static char *find_times(const struct choice *choice, const struct command_input 
     return refusal;
 }
 
+static bool has_range_steps(const struct profile *profile, const char *range)
+{
+    bool has_any = false;
+    vec_each (device, &profile->devices) {
+        struct steps steps = steps_of(profile, device, range);
+        has_any |= steps.all.count > 0;
+        steps_free(&steps);
+    }
+    return has_any;
+}
+
 char *apply_choice(const struct choice *choice, struct command_input *input)
 {
     struct profile *profile = &input->profile;
     struct interval extent = extent_of(profile);
     input->origin = extent.start;
     char *fault = choice->has_device ? choose_device(profile, choice->device) : NULL;
+    if (!fault && input->step_range && !has_range_steps(profile, input->step_range))
+        fault = formatted("no mstx range named \"%s\" holds a task. Ranges are collected with --msproftx=on",
+                          input->step_range);
     bool has_time = choice->from.is_given || choice->to.is_given;
     if (fault || !(choice->has_step || has_time))
         return fault;
