@@ -6,6 +6,22 @@ function(cairn_folder name)
   target_link_libraries(cairn_${name} PUBLIC ${ARGN})
 endfunction()
 
+# A library of the messages in <folder>/<name>.proto.
+function(cairn_proto target folder name)
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+  file(MAKE_DIRECTORY ${generated})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${name}.proto)
+  # While configuring, so that clang-tidy finds the header without a build.
+  execute_process(COMMAND ${PROTOC_C} --c_out=${generated} ${name}.proto
+                  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder} RESULT_VARIABLE failed)
+  if(failed)
+    message(FATAL_ERROR "protoc-c (of protobuf-c-compiler) failed: ${failed}")
+  endif()
+  add_library(${target} STATIC ${generated}/${name}.pb-c.c)
+  target_include_directories(${target} SYSTEM PUBLIC ${generated})
+  target_link_libraries(${target} PUBLIC PkgConfig::PROTOBUF_C)
+endfunction()
+
 cairn_folder(base Threads::Threads m)
 cairn_folder(format m)
 
@@ -15,20 +31,17 @@ cairn_folder(model cairn_capture)
 cairn_folder(analysis cairn_model)
 cairn_folder(views cairn_analysis)
 cairn_folder(sinks cairn_views PkgConfig::SQLITE)
+# ISA-L deflates a trace several times as fast as zlib, which does it otherwise.
+pkg_check_modules(ISAL QUIET IMPORTED_TARGET libisal)
+if(ISAL_FOUND)
+  target_link_libraries(cairn_sinks PUBLIC PkgConfig::ISAL)
+  set_source_files_properties(sinks/perfetto/deflate.c PROPERTIES COMPILE_DEFINITIONS HAVE_ISAL)
+endif()
 
 # The exception dump's header, for its reader and for the simulator.
-set(dump_proto ${CMAKE_CURRENT_BINARY_DIR}/generated/exception_dump.pb-c)
-file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/generated)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS format/exception_dump.proto)
-# While configuring, so that clang-tidy finds the header without a build.
-execute_process(COMMAND ${PROTOC_C} --c_out=${CMAKE_CURRENT_BINARY_DIR}/generated exception_dump.proto
-                WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/format RESULT_VARIABLE failed)
-if(failed)
-  message(FATAL_ERROR "protoc-c (of protobuf-c-compiler) failed: ${failed}")
-endif()
-add_library(cairn_dump_proto STATIC ${dump_proto}.c)
-target_include_directories(cairn_dump_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(cairn_dump_proto PUBLIC PkgConfig::PROTOBUF_C)
+cairn_proto(cairn_dump_proto format exception_dump)
+cairn_proto(cairn_trace_proto sinks/perfetto trace)
+target_link_libraries(cairn_sinks PUBLIC cairn_trace_proto)
 # For vectors in the loops over a tensor.
 set_source_files_properties(fault/dump/data_type.c fault/dump/statistics.c PROPERTIES COMPILE_OPTIONS -O3)
 

@@ -4,6 +4,7 @@
 /* X(name, what it does) */
 #define COMMANDS(X) \
     X(stats, "Say where the time went, and rank steps, operators and calls") \
+    X(trace, "Write the timeline for Perfetto") \
     X(report, "Write one HTML page with findings, tables and a timeline") \
     X(kernel, "Rerun a program for each metric group, and print one kernel's sheet") \
     X(doctor, "Say why profiling failed or came out empty, or check this machine") \
