@@ -9,6 +9,8 @@ void catalog_build(struct catalog *catalog, const struct profile *profile)
     view_##name(catalog);
     VIEWS(BUILD_VIEW)
     narrow_timeline(catalog);
+    narrow_tables(catalog, &catalog->reports);
+    narrow_tables(catalog, &catalog->database);
 }
 
 static struct table *add_table(struct catalog *catalog, tables *list, const char *title, const char *columns)

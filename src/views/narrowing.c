@@ -56,6 +56,52 @@ void narrow_timeline(struct catalog *catalog)
     }
 }
 
+struct row_sieve {
+    struct row row;
+    struct row *next;
+    struct interval shown;
+};
+
+static void sift_row(struct row *row)
+{
+    const struct row_sieve *sieve = (struct row_sieve *)row;
+    struct interval time = {INT64_MAX, 0};
+    for (const struct cell *cell = row_cells(row), *end = cell + row->count; cell < end; cell++)
+        if (cell->kind == CELL_TIME && cell->integer)
+            time = (struct interval){MIN(time.start, cell->integer), MAX(time.end, cell->integer)};
+    if (!time.end || (time.start < sieve->shown.end &&
+                      (time.start >= sieve->shown.start || time.end > sieve->shown.start)))
+        row_emit_wide(sieve->next, row_cells(row), row->count);
+}
+
+static void sifted_rows(const struct range *range, struct row *row)
+{
+    const struct part *part = range->data;
+    struct range inner = {range->profile, range->device, part->data, range->from, range->to};
+    part->rows(&inner, &(&(struct row_sieve){{.emit = sift_row}, row, shown_time(range)})->row);
+}
+
+/* These follow the selection by themselves, or say what held throughout. */
+static bool stays_whole(const struct table *table)
+{
+    static const char *const titles[] = {"op_summary", "step_trace",  "aicpu",
+                                         "CANN_API",   "AICORE_FREQ", "SESSION_TIME_INFO"};
+    for (size_t i = 0; i < COUNT_OF(titles); i++)
+        if (strcmp(table->name, titles[i]) == 0)
+            return true;
+    return table->value_count > 0;
+}
+
+void narrow_tables(struct catalog *catalog, const tables *list)
+{
+    vec_each (table, list)
+        vec_each (part, &(*table)->parts)
+            if (catalog->profile->selection.by_time && !stays_whole(*table)) {
+                part->data = arena_copy(&catalog->arena, part, sizeof *part);
+                part->rows = sifted_rows;
+            }
+}
+
 /* The vendor exports a graph model by model when asked to, and where tasks have no batch ids. */
 bool names_models(const struct profile *profile)
 {

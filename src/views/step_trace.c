@@ -37,6 +37,9 @@ static void rows(const struct range *range, struct row *row)
     struct cell *cells = resize(NULL, FIXED_COLUMNS + 2 * reduce_columns, sizeof *cells);
     range_each (index, range, &device->steps->by_end) {
         const struct iteration *it = &device->steps->iterations.items[*index];
+        if (range->profile->selection.by_time &&
+            (it->end <= device->window.start || it->start >= device->window.end))
+            continue;
         const struct cell fixed[FIXED_COLUMNS] = {cell_integer(device->id),
                                                   cell_integer(it->number),
                                                   or_absent(range, cell_time(it->forward_start)),

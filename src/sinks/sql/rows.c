@@ -214,7 +214,7 @@ struct text_finder {
 
 static void find_texts(struct row *row)
 {
-    for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++)
+    for (const struct cell *cell = row_cells(row), *end = cell + row->count; cell < end; cell++)
         if (cell->kind == CELL_TEXT)
             intern(&((struct text_finder *)row)->texts, cell->text, cell->size);
 }
