@@ -5,12 +5,17 @@
 
 static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8};
 
+static inline uint32_t decimals_of(double value, int64_t whole, int decimals)
+{
+    return (uint32_t)((fabs(value) - (double)whole) * powers[decimals] + 0.5);
+}
+
 char *put_rounded(char *out, double value, int decimals)
 {
     if (!(fabs(value) < 9e18))
         return out + snprintf(out, NUMBER_ROOM, "%.17g", value);
     int64_t whole = (int64_t)fabs(value); /* Conversions of unsigned numbers branch. */
-    uint32_t part = (uint32_t)((fabs(value) - (double)whole) * powers[decimals] + 0.5);
+    uint32_t part = decimals_of(value, whole, decimals);
     if (part == powers[decimals]) {
         whole++;
         part = 0;
@@ -28,6 +33,15 @@ char *put_rounded(char *out, double value, int decimals)
 double rounded(double value, int decimals)
 {
     return round(value * powers[decimals]) / powers[decimals];
+}
+
+double rounded_as_put(double value, int decimals)
+{
+    if (!(fabs(value) * powers[decimals] < 0x1p53))
+        return value;
+    int64_t whole = (int64_t)fabs(value);
+    double size = ((double)whole * powers[decimals] + decimals_of(value, whole, decimals)) / powers[decimals];
+    return value < 0 ? -size : size;
 }
 
 double rounded_exactly(double value, int decimals)

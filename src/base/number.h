@@ -98,6 +98,9 @@ char *put_rounded(char *out, double value, int decimals);
 
 double rounded(double value, int decimals);
 
+/* The number that put_rounded() writes. Near a tie it can differ from rounded(). */
+double rounded_as_put(double value, int decimals);
+
 /* As Python rounds: by the double's exact value, and a true tie to even. Up to three decimals. */
 double rounded_exactly(double value, int decimals);
 

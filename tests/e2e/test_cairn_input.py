@@ -91,7 +91,7 @@ def test_adjoining_times_share_no_task_and_lose_none(build, prof):
 
 def test_samples_follow_the_time(build, tmp_path):
     run = Run(build, tmp_path, "a2", "--sys-hardware-mem=on")
-    sql = "SELECT timestampNs FROM db.NPU_MEM"
+    sql = "SELECT timestampNs FROM db.HBM"
     samples, ((last,),) = query(build, run.path, sql), query(build, run.path, "SELECT max(startNs) FROM TASK")
     before, after = (query(build, run.path, sql, f"--{edge}={last}ns") for edge in ("to", "from"))
     assert sorted(before + after) == sorted(samples) != []
@@ -102,7 +102,7 @@ def test_a_csv_file_is_narrowed_like_its_capture(build, export, prof):
     exported = export(prof)
     flag = "--from=" + exported.csv("op_summary")[10]["Task Start Time(us)"]
     of_csv, of_capture, of_all = (
-        json.loads(cairn(build, "stats", "--json", *words).stdout)["operators_by_type"]
+        json.loads(cairn(build, "stats", "--json", *words).stdout)["types"]
         for words in ([exported.path("op_summary"), flag], [prof, flag], [prof])
     )
     assert of_csv == of_capture != of_all

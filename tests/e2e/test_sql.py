@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import random
 import sqlite3
 from collections import Counter
@@ -37,7 +38,7 @@ def assert_cell(value, text):
     elif isinstance(value, str):
         assert value == text
     else:
-        assert value == pytest.approx(float(text), rel=1e-14, abs=1e-9)
+        assert math.isclose(value, float(text), rel_tol=1e-14)
 
 
 def assert_tables(build, path, exported):
@@ -66,7 +67,7 @@ def assert_tables(build, path, exported):
             texts = [
                 strings[b] if isinstance(a, str) and isinstance(b, int) else b for a, b in zip(row, stored)
             ]
-            assert list(row) == texts or list(row) == pytest.approx(texts, rel=1e-14), title
+            assert all(a == b or math.isclose(a, b, rel_tol=1e-14) for a, b in zip(row, texts)), title
 
 
 def test_every_table_is_the_exports(build, tmp_path):
@@ -128,7 +129,7 @@ def test_a_long_table_is_joined_by_an_index(build, prof):
 
 
 def test_text_stays_text(build, prof):
-    names = ["=cmd()", 'a,"b"\nc', "\x1b[31mred", "'; DROP TABLE x; --", "矩阵"]
+    names = ["=cmd()", 'a,"b"\\c', "\x1b[31mred", "'; DROP TABLE x; --", "矩阵"]
     capture = Capture()
     for name in names:
         capture.kernel(name)
@@ -179,7 +180,7 @@ def test_an_empty_report_says_why(build, prof):
     ("words", "status", "cause"),
     [
         (['SELECT sum("Task Duration") FROM op_summary'], 1, "no such column: Task Duration"),
-        (["SELECT * FROM nothing"], 1, "lists the tables"),
+        (["SELECT * FROM absent"], 1, "lists the tables"),
         (["SELEC 1"], 1, "syntax error"),
         (["DELETE FROM op_summary"], 1, "may not be modified"),
         ([" ; "], 2, "empty"),

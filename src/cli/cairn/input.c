@@ -77,6 +77,8 @@ static bool load_csv(struct command_input *input)
     char *fault = profile_from_csv(&input->profile, input->path, &input->findings);
     vec_each (loss, &input->findings.losses)
         print_loss(input->path, NULL, loss);
+    vec_each (note, &input->findings.notes)
+        print_line(stderr, "%s: %s", program_invocation_short_name, *note);
     return accepts(input, fault);
 }
 

@@ -24,7 +24,7 @@ struct flag_group input_flags(const char *given[INPUT_FLAGS]);
 struct command_input {
     struct profile profile;   /* Narrowed to what was asked for. */
     struct capture capture;   /* Its `title` and `simulated` are for the command to show. */
-    struct findings findings; /* The losses are already on stderr. */
+    struct findings findings; /* The losses, and a CSV file's notes, are already on stderr. */
     bool is_csv;
     const char *step_range; /* The mstx range that is a step, or null. */
     char *selected;         /* What was asked for, as "--step=3 --device=0", or null for everything. */

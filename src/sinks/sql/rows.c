@@ -35,8 +35,9 @@ static inline struct sql_value value_of(struct collector *c, const struct cell *
     case CELL_NONE:
         return (struct sql_value){.type = SQLITE_NULL};
     case CELL_REAL:
-        return (struct sql_value){
-            SQLITE_FLOAT, .real = source->is_report ? rounded(cell->real, (int)cell->size) : cell->real};
+        return (struct sql_value){SQLITE_FLOAT, .real = source->is_report
+                                                            ? rounded_as_put(cell->real, (int)cell->size)
+                                                            : cell->real};
     case CELL_NAME:
     case CELL_TEXT: {
         struct text text = cell_string(source->catalog->profile, cell);
