@@ -33,6 +33,16 @@ static int64_t value_at(int64_t *values, size_t count, size_t rank, int64_t leas
     return least;
 }
 
+int64_t value_of_rank(int64_t *values, size_t count, size_t rank)
+{
+    int64_t least = values[0], most = values[0];
+    for (size_t i = 1; i < count; i++) {
+        least = MIN(least, values[i]);
+        most = MAX(most, values[i]);
+    }
+    return value_at(values, count, rank, least, most);
+}
+
 static int64_t percentile(int64_t *values, const struct spread *spread, size_t percent)
 {
     return value_at(values, spread->count, (spread->count * percent + 99) / 100 - 1, spread->least,

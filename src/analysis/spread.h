@@ -16,3 +16,6 @@ enum { WORTH_THREADS = 50000 };
 
 /* Reorders the values. Without any, all is zero. */
 struct spread spread_of(int64_t *values, size_t count);
+
+/* The value that sorting would put at `rank`, counting from 0. Reorders the values. */
+int64_t value_of_rank(int64_t *values, size_t count, size_t rank);

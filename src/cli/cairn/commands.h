@@ -9,6 +9,7 @@
     X(kernel, "Rerun a program for each metric group, and print one kernel's sheet") \
     X(doctor, "Say why profiling failed or came out empty, or check this machine") \
     X(pack, "Make one small archive of a capture, with host names and paths masked") \
+    X(diff, "Say what changed between two captures, telling a shift from noise") \
     X(explain, "Say what failed first in logs or console text, and what to try") \
     X(sql, "Query a capture's reports with SQL") \
     X(completion, "Print a completion script for bash or zsh")
