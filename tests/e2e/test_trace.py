@@ -169,7 +169,26 @@ def test_it_replaces_nothing_but_a_trace(trace, prof, tmp_path):
     assert snapshot(prof) == before
 
 
+def test_a_selection_keeps_its_tasks_and_their_arrows(trace, prof, tmp_path):
+    capture = model(Capture(CHIPS[0], devices=(0, 3)), 3)
+    tasks = sorted((task for task in capture.tasks if task.device == 3), key=lambda task: task.start)
+    chosen = tasks[len(tasks) // 2 :]
+    start = chosen[0].start
+    trace(capture.write(prof), "--device=3", f"--from={start // 1000}.{start % 1000:03}", "-o", "part")
+    reading, _ = traces.of_bytes(tmp_path / "part")
+    assert sorted((one[0], one[2]) for one in reading.slices if one[0].startswith("Ascend")) == [
+        ("Ascend Hardware (NPU 3)", task.start) for task in chosen
+    ]
+    assert {end[4] for _, end in reading.flows} >= {task.name for task in chosen if task.name}
+
+
+def test_a_csv_file_is_refused(trace, export, prof):
+    path = export(model(Capture(CHIPS[0])).write(prof)).path("op_summary")
+    assert "needs a capture" in trace(path, status=1).stderr
+
+
 def test_usage(trace, prof):
     assert "Examples:" in trace("--help").stdout
     assert "name a capture" in trace(status=2).stderr
     assert "--output" in trace(prof, "out.pftrace", status=2).stderr
+    assert "binary" in trace(prof, "--output=-", status=2).stderr

@@ -31,7 +31,7 @@ static void print_help(const struct flag_group *groups)
 
 static char *default_path(const struct command_input *input)
 {
-    char *whole = realpath(input->is_csv ? input->path : input->capture.path, NULL);
+    char *whole = realpath(input->capture.path, NULL);
     char *path = formatted("%s.pftrace", whole ? basename(whole) : "cairn");
     free(whole);
     return path;
@@ -88,6 +88,12 @@ static void print_text(const char *path, bool is_simulated, const struct perfett
 static int trace(const struct command_input *input, const char *path, bool as_json)
 {
     const char *program = program_invocation_short_name;
+    if (input->is_csv) {
+        print_line(stderr,
+                   "%s: %s is a CSV file, and this command needs a capture. stats, diff and report read it.",
+                   program, input->path);
+        return 1;
+    }
     if (!perfetto_may_replace(path)) {
         print_line(stderr, "%s: %s exists and is not a trace. Name another file with --output.", program,
                    path);
@@ -133,6 +139,10 @@ int command_trace(int argc, char **argv)
     }
     if (words[0] && words[1]) {
         refuse("name one capture, and the trace's file with --output");
+        return EXIT_USAGE;
+    }
+    if (flag_is(given[OUTPUT], "-")) {
+        refuse("a trace is binary: name a file with --output");
         return EXIT_USAGE;
     }
     struct command_input input;
