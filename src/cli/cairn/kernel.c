@@ -89,9 +89,10 @@ static bool choose_settings(struct settings *settings, const char *group)
 
 static int collect(struct reruns *r, const struct settings *settings)
 {
-    r->vendor.settings = settings;
-    if (*r->vendor.program)
-        return vendor_collect(&r->vendor, take_capture, r);
+    struct vendor_run vendor = r->vendor;
+    vendor.settings = settings;
+    if (*vendor.program)
+        return vendor_collect(&vendor, take_capture, r);
     struct launcher launch;
     int status = 1;
     if (launch_prepare(&launch, r->vendor.output, settings) &&
