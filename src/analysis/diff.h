@@ -56,6 +56,14 @@ static inline bool has_both(const struct change *change)
     return change->runs[BEFORE].count && change->runs[AFTER].count;
 }
 
+/* With fewer runs, an operator's own scatter says too little, and only a large shift shows. */
+enum { FEW_RUNS = 8 };
+
+static inline bool has_few_runs(const struct change *change)
+{
+    return MIN(change->runs[BEFORE].count, change->runs[AFTER].count) < FEW_RUNS;
+}
+
 static inline bool has_changed(const struct change *change)
 {
     return change->verdict > VERDICT_UNJUDGED;

@@ -77,6 +77,19 @@ static double typical_of(struct runs runs, size_t lap, size_t from, size_t to, i
     return trimmed_log(room, count);
 }
 
+/* One run makes no pairs to compare. It is as uncertain as any one of the other series. */
+static void set_lone_error(struct estimate estimates[MEASURES], struct runs other)
+{
+    double *logs = resize(NULL, other.count, sizeof *logs);
+    for (size_t i = 0; i < other.count; i++)
+        logs[i] = log_of((double)other.durations[i]);
+    for (enum measure measure = 0; measure < MEASURES; measure++) {
+        set_error(&estimates[measure], logs, other.count, 0);
+        estimates[measure].error *= sqrt((double)other.count + 1);
+    }
+    free(logs);
+}
+
 void estimate_shift(struct runs before, struct runs after, struct estimate estimates[MEASURES])
 {
     size_t lap = MIN(before.count, after.count), batches = MIN(lap, MOST_BATCHES);
@@ -100,6 +113,8 @@ void estimate_shift(struct runs before, struct runs after, struct estimate estim
         differences[i] =
             (sums[1][i] / fmax(totals[1], 1) - sums[0][i] / fmax(totals[0], 1)) * (double)batches;
     set_error(mean, differences, batches, 0);
+    if (lap == 1)
+        set_lone_error(estimates, before.count > 1 ? before : after);
 }
 
 /* For whole degrees of freedom the distribution is a finite series in the cosine of one angle. */

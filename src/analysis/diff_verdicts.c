@@ -9,11 +9,12 @@
 #define FALSE_ALARMS 0.01 /* The chance that noise passes for a shift anywhere in one comparison. */
 #define LEAST_CHANGE 0.01
 #define LEAST_NS 50 /* Devices time their tasks in ticks of up to 20 ns, at both ends. */
+#define LONE_RUN 2 /* On a card, a single run now and then strays by over ten times its peers' scatter. */
 #define MAD_TO_SIGMA 1.4826
 
 enum {
-    FEW_RUNS = 8, /* With fewer, an operator's own scatter says too little. */
     ENOUGH_PEERS = 8,
+    BAND = 16,
     PEER_FREEDOM = 6, /* What the other operators say of one is rough, so its tails are kept heavy. */
 };
 
@@ -43,35 +44,77 @@ static double pairs_of(const struct change *change)
     return (double)MIN(change->runs[BEFORE].count, change->runs[AFTER].count);
 }
 
+/* What its peers say of an operator's noise. */
 struct noise {
-    double of_pair, of_rare,
-        freedom; /* For operators with few runs: of one pair of runs, and of their changes. */
+    double least, of_pair,
+        freedom; /* For one with few runs: the least error of its change, or of each pair. */
     double of_process;
 };
 
-static struct noise find_noise(const struct diff *diff)
+static struct noise noise_of_band(const struct diff *diff, const uint32_t *band, size_t count,
+                                  struct noise overall)
 {
-    reals within = {0}, rare = {0}, common = {0}, errors = {0};
-    struct noise noise = {0};
-    vec_each (change, &diff->changes) {
-        if (!has_both(change) || change->communicates)
-            continue;
-        const struct estimate *typical = &change->estimates[MEASURE_TYPICAL];
-        double pairs = pairs_of(change);
-        if (typical->freedom > 0)
-            vec_push(&within, typical->error * sqrt(pairs));
-        noise.freedom += typical->freedom;
-        vec_push(pairs < FEW_RUNS ? &rare : &common, typical->change);
-        if (pairs >= FEW_RUNS)
-            vec_push(&errors, typical->error);
+    reals changes = {0}, errors = {0};
+    bool is_rare = has_few_runs(&diff->changes.items[*band]);
+    for (size_t i = 0; i < count; i++) {
+        const struct estimate *typical = &diff->changes.items[band[i]].estimates[MEASURE_TYPICAL];
+        vec_push(&changes, typical->change);
+        vec_push(&errors, typical->error);
     }
-    noise.freedom = rare.count >= ENOUGH_PEERS ? PEER_FREEDOM : fmin(noise.freedom, PEER_FREEDOM);
-    noise.of_pair = median(&within);
-    noise.of_rare = scatter(&rare);
-    double all = scatter(&common), explained = median(&errors);
-    noise.of_process = sqrt(fmax(all * all - explained * explained, 0));
-    vec_free(&within);
+    double sigma = scatter(&changes), explained = median(&errors);
     vec_free(&errors);
+    if (!is_rare)
+        return (struct noise){.of_process = sqrt(fmax(sigma * sigma - explained * explained, 0))};
+    return count < ENOUGH_PEERS ? overall : (struct noise){.least = sigma, .of_pair = LONE_RUN * sigma, .freedom = PEER_FREEDOM};
+}
+
+/* For want of peers with few runs: how one pair of runs scatters in any operator. */
+static struct noise overall_noise(const struct diff *diff, const indices *peers)
+{
+    reals errors = {0};
+    double freedom = 0;
+    vec_each (id, peers) {
+        const struct change *change = &diff->changes.items[*id];
+        const struct estimate *typical = &change->estimates[MEASURE_TYPICAL];
+        if (typical->freedom > 0)
+            vec_push(&errors, typical->error * sqrt(pairs_of(change)));
+        freedom += typical->freedom;
+    }
+    struct noise noise = {.of_pair = median(&errors), .freedom = fmin(freedom, PEER_FREEDOM)};
+    vec_free(&errors);
+    return noise;
+}
+
+/* By both profiles, so that a change does not choose its own peers. */
+static bool is_longer(const struct change *a, const struct change *b)
+{
+    const struct estimate *x = &a->estimates[MEASURE_TYPICAL], *y = &b->estimates[MEASURE_TYPICAL];
+    return has_few_runs(a) != has_few_runs(b) ? has_few_runs(a) : x->before * x->after > y->before * y->after;
+}
+DEFINE_SORT(sort_peers, uint32_t,
+            is_longer((const struct change *)context + *a, (const struct change *)context + *b))
+
+/* For each change. On a card, a kernel of 15 us moves by 8% from run to run and one of 150 us by 1%, so an
+ * operator's peers are those of about its duration. */
+static struct noise *find_noise(const struct diff *diff)
+{
+    struct noise *noise = zeroed(diff->changes.count + 1, sizeof *noise);
+    indices peers = {0};
+    size_t rare = 0;
+    vec_each (change, &diff->changes)
+        if (has_both(change) && !change->communicates) {
+            vec_push(&peers, change - diff->changes.items);
+            rare += has_few_runs(change);
+        }
+    sort_peers(peers.items, peers.count, diff->changes.items);
+    struct noise overall = overall_noise(diff, &peers);
+    for (size_t from = 0; from < peers.count;) {
+        size_t left = (from < rare ? rare : peers.count) - from, count = left / BAND < 2 ? left : BAND;
+        struct noise found = noise_of_band(diff, peers.items + from, count, overall);
+        for (; count; count--)
+            noise[peers.items[from++]] = found;
+    }
+    vec_free(&peers);
     return noise;
 }
 
@@ -99,8 +142,8 @@ static struct estimate with_noise(const struct change *change, enum measure meas
     struct estimate estimate = change->estimates[measure];
     if (change->communicates)
         return estimate;
-    if (pairs_of(change) < FEW_RUNS) {
-        estimate.error = fmax(estimate.error, fmax(noise->of_pair / sqrt(pairs_of(change)), noise->of_rare));
+    if (has_few_runs(change)) {
+        estimate.error = fmax(estimate.error, fmax(noise->of_pair / sqrt(pairs_of(change)), noise->least));
         estimate.freedom = fmax(estimate.freedom, noise->freedom);
     }
     struct error_sum sum = {0};
@@ -236,15 +279,16 @@ void judge_changes(struct diff *diff)
 {
     vec_each (change, &diff->changes)
         diff->total.totals[BEFORE] += change->communicates ? 0 : change->totals[BEFORE];
-    struct noise noise = find_noise(diff);
+    struct noise *noise = find_noise(diff);
     struct summing all = {0};
     vec_each (change, &diff->changes) {
-        judge(diff, change, &noise);
+        judge(diff, change, &noise[change - diff->changes.items]);
         if (change->communicates)
             continue;
         add_change(&all, change);
         all.sum.added += change->added;
     }
+    free(noise);
     decide_sum(&all, 1, FALSE_ALARMS);
     diff->total = all.sum;
     add_operators(diff);

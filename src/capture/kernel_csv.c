@@ -48,6 +48,12 @@ static enum kernel_column column_of(struct text title, int *shift)
     bool is_micro = false;
     for (size_t i = 0; i < MIN(title.size, TITLE_SIZE - 1); i++) {
         unsigned char c = title.data[i];
+        struct text rest = {title.data + i, title.size - i};
+        /* A Chinese keyboard's brackets, in UTF-8. */
+        if (text_starts(rest, "（") || text_starts(rest, "）")) {
+            c = text_starts(rest, "（") ? '(' : ')';
+            i += 2;
+        }
         if (isalnum(c))
             *to++ = (char)tolower(c);
         else if ((c == '(' || c == '[') && !*unit)
@@ -132,10 +138,8 @@ PRINTF_LIKE(2) static bool refuse_file(struct kernel_csv *csv, const char *forma
 {
     va_list arguments;
     va_start(arguments, format);
-    char *cause = formatted_list(format, arguments);
+    csv->refusal = formatted_list(format, arguments);
     va_end(arguments);
-    csv->refusal = formatted("%s: %s", csv->path, cause);
-    free(cause);
     return false;
 }
 

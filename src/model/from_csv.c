@@ -112,8 +112,8 @@ static char *read_runs(struct building *b)
         const uint32_t *numbers = row.numbers;
         uint32_t device = numbers[KERNEL_DEVICE] == NONE ? 0 : numbers[KERNEL_DEVICE];
         if (device >= MOST_DEVICES || b->profile->works.count == MOST_WORKS)
-            return formatted("%s: line %llu passes the limit of %d devices or %d distinct kernels",
-                             b->file.path, (unsigned long long)b->file.cursor.line, MOST_DEVICES, MOST_WORKS);
+            return formatted("line %llu passes the limit of %d devices or %d distinct kernels",
+                             (unsigned long long)b->file.cursor.line, MOST_DEVICES, MOST_WORKS);
         struct csv_run run = {
             row.start,
             row.duration,
@@ -233,13 +233,13 @@ static char *build(struct building *b, struct findings *findings)
     if (refusal || b->file.refusal)
         return refusal;
     if (!b->rows)
-        return formatted("%s: no row below the header has a kernel's name and duration", b->file.path);
+        return formatted("no row below the header has a kernel's name and duration");
     drop_startless(b, findings);
     struct profile *profile = b->profile;
     int64_t doubt = judge_digits(&b->file, profile->csv, findings);
     for (int id = 0; id < MOST_DEVICES; id++) {
         if (!place_runs(&b->runs[id], b->runs[id].count ? doubt : 0))
-            return formatted("%s: its times add up to months, so their unit cannot be right", b->file.path);
+            return formatted("its times add up to months, so their unit cannot be right");
         if (b->runs[id].count)
             add_device(b, id);
     }

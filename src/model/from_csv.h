@@ -20,7 +20,8 @@ struct csv_source {
     uint32_t cycles_column[CORE_KINDS]; /* Or NONE. */
 };
 
-/* Returns null, or why the file is refused, which the caller frees. Either way, end with profile_free(). */
+/* Returns null, or why the file is refused, without its path, which the caller frees. Either way, end with
+ * profile_free(). */
 char *profile_from_csv(struct profile *profile, const char *path, struct findings *findings);
 
 /* For profile_free(), in place of the subjects' own. */

@@ -184,6 +184,15 @@ static void print_total(struct sheet *sheet, const struct diff *diff)
         sheet_line(sheet, "The two have no operator and shape in common.");
     else if (!diff->changed && total->verdict != VERDICT_UNJUDGED)
         sheet_line(sheet, "No operator changed beyond the noise (%zu compared).", diff->compared);
+    double rare = 0;
+    vec_each (change, &diff->changes)
+        if (has_both(change) && has_few_runs(change) && !change->communicates && change->shape_count == 1)
+            rare += 100 * change->totals[BEFORE] / fmax(total->totals[BEFORE], 1);
+    if (rare > 25)
+        sheet_note(sheet,
+                   "%.0f%% of the time is in operators with fewer than %d runs. Capture more steps to see "
+                   "smaller shifts.",
+                   rare, FEW_RUNS);
 }
 
 /* Says why on stderr too, where a CI log shows it beside JSON. */
