@@ -82,7 +82,7 @@ int convert_run(const struct options *options)
 {
     const struct data_type *type = options->dest_dtype ? data_type_named(options->dest_dtype) : NULL;
     if (options->dest_dtype && (!type || !type->descr)) {
-        char *names = data_type_names();
+        char *names = list_data_types();
         refuse("-dtype %s is not valid; the choices are %s", options->dest_dtype, names);
         free(names);
         return MSAICERR_BAD_ARGUMENT;

@@ -182,7 +182,7 @@ const struct data_type *data_type_named(const char *name)
     return NULL;
 }
 
-char *data_type_names(void)
+char *list_data_types(void)
 {
     bytes names = {0};
     for (const struct data_type *type = types; type < types + COUNT_OF(types); type++)

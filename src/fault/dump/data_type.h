@@ -23,7 +23,7 @@ const struct data_type *data_type_numbered(uint32_t number);
 const struct data_type *data_type_named(const char *name);
 
 /* The names of those with a `descr`, parted by ", ". The caller frees it. */
-char *data_type_names(void);
+char *list_data_types(void);
 
 static inline bool is_complex(const struct data_type *type)
 {
