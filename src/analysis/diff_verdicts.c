@@ -9,7 +9,7 @@
 #define FALSE_ALARMS 0.01 /* The chance that noise passes for a shift anywhere in one comparison. */
 #define LEAST_CHANGE 0.01
 #define LEAST_NS 50 /* Devices time their tasks in ticks of up to 20 ns, at both ends. */
-#define LONE_RUN 2 /* On a card, a single run now and then strays by over ten times its peers' scatter. */
+#define LONE_RUN 2  /* On a card, a single run now and then strays by over ten times its peers' scatter. */
 #define MAD_TO_SIGMA 1.4826
 
 enum {
@@ -65,7 +65,9 @@ static struct noise noise_of_band(const struct diff *diff, const uint32_t *band,
     vec_free(&errors);
     if (!is_rare)
         return (struct noise){.of_process = sqrt(fmax(sigma * sigma - explained * explained, 0))};
-    return count < ENOUGH_PEERS ? overall : (struct noise){.least = sigma, .of_pair = LONE_RUN * sigma, .freedom = PEER_FREEDOM};
+    return count < ENOUGH_PEERS
+               ? overall
+               : (struct noise){.least = sigma, .of_pair = LONE_RUN * sigma, .freedom = PEER_FREEDOM};
 }
 
 /* For want of peers with few runs: how one pair of runs scatters in any operator. */
