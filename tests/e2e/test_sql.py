@@ -61,7 +61,8 @@ def assert_tables(build, path, exported):
     for title, rows in zip(titles, tables):
         expected = exported.sql(f"SELECT * FROM {title} ORDER BY rowid")
         if title.startswith("ENUM") or title == "OVERLAP_ANALYSIS":
-            rows, expected = sorted(rows), sorted(expected)
+            rows.sort()
+            expected.sort()
         assert len(rows) == len(expected), title
         for row, stored in zip(rows, expected):
             texts = [

@@ -35,7 +35,7 @@ static void print_bash_flags(const struct flag_group *groups, size_t count)
     for (const struct flag_group *group = groups; group < groups + count; group++)
         for (const struct flag *flag = group->flags; flag < group->flags + group->count; flag++) {
             printf("        flags+=' --%s%s'\n", flag->name, flag->value ? "=" : "");
-            if (!flag->is_choice)
+            if (!flag->value || !flag->is_choice)
                 continue;
             printf("        [[ $flag == --%s ]] && choices='", flag->name);
             print_choices(flag);
@@ -90,7 +90,7 @@ static void print_zsh_flags(const struct flag_group *groups, size_t count)
             printf("            '--%s%s[", flag->name, flag->value ? "=" : "");
             print_zsh_text(flag->help);
             putchar(']');
-            if (flag->is_choice) {
+            if (flag->value && flag->is_choice) {
                 fputs(":value:(", stdout);
                 print_choices(flag);
                 putchar(')');

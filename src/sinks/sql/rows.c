@@ -166,6 +166,7 @@ struct sql_groups sql_rows_sort(struct sql_rows *rows, size_t place)
 {
     struct sql_groups groups = {0};
     struct intern distinct = {0};
+    vec_reserve(&groups.all, 1);
     size_t count = rows->all.count;
     uint32_t *ids = resize(NULL, count + 1, sizeof *ids);
     for (size_t i = 0; i < count; i++) {
