@@ -9,7 +9,7 @@
 #define FALSE_ALARMS 0.01 /* The chance that noise passes for a shift anywhere in one comparison. */
 #define LEAST_CHANGE 0.01
 #define LEAST_NS 50 /* Devices time their tasks in ticks of up to 20 ns, at both ends. */
-#define LONE_RUN 2  /* On a card, a single run now and then strays by over ten times its peers' scatter. */
+#define LONE_RUN 2  /* On a card, a single run now and then strays by ten times its peers' scatter. */
 #define MAD_TO_SIGMA 1.4826
 
 enum {

@@ -70,5 +70,8 @@ bool kernel_csv_next(struct kernel_csv *csv, struct kernel_row *row);
 /* Of the last row: one for each title, NaN for N/A. False if all are. */
 bool kernel_csv_metrics(struct kernel_csv *csv, double *values);
 
+/* Sets the refusal, and returns false. */
+bool kernel_csv_refuse(struct kernel_csv *csv, const char *format, ...) PRINTF_LIKE(2);
+
 /* Reports the rows that were left out. Returns the refusal or null, which the caller frees. */
 char *kernel_csv_close(struct kernel_csv *csv, struct findings *findings);

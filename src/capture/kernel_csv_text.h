@@ -21,6 +21,12 @@ struct csv_cursor {
 /* False at the end. Quotes are undone in place. */
 bool csv_next_row(struct csv_cursor *cursor);
 
+/* Empty where the row has none at that place. */
+static inline struct text csv_cell(const struct csv_cursor *cursor, uint32_t place)
+{
+    return place < cursor->cells.count ? cursor->cells.items[place] : text_of("");
+}
+
 /* digits * 10^exponent */
 struct decimal {
     uint64_t digits;
