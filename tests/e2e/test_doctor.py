@@ -105,6 +105,7 @@ def test_bad_input_is_named(build, words, cause):
             "stopped-in-record-and-save",
             "Nothing recorded was lost",
         ),
+        ("EK0204: Insufficient disk space. Reason: x.", "disk-full", "full"),
         ("Incorrect schedule: RECORD followed by NONE", "schedule-skips-save", "on_trace_ready"),
         (
             plog(1, "Available volume:9 (0MB) less than 20MB. Data will not be collected."),

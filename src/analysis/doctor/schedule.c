@@ -200,6 +200,8 @@ void diagnose_stop(struct diagnoses *all, const char *where, enum schedule_state
         "PyTorch's profiler was stopped in %s, before its schedule's cycle ended", state_names[state]);
     add_evidence(all, "%s",
                  is_spare ? "No data was lost: a whole cycle had been saved before." : outcomes[state]);
+    if (!is_spare && state != STATE_WARMUP && !(run->is_known && run->schedule.repeat))
+        add_evidence(all, "With repeat=0, the default, this may be a further cycle: earlier ones are whole.");
     if (run->is_known) {
         add_needs(all, &run->schedule);
         prescribe_steps(all, &run->schedule);

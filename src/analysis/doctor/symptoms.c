@@ -27,6 +27,7 @@ static const struct phrase {
     {SIGN_STEP_AFTER_STOP, "Profiler is stopped", ", step takes no effect"},
     {SIGN_DISK_FULL, "less than 20MB", ". Data will not be collected"},
     {SIGN_DISK_FULL, "No space left", "on device"},
+    {SIGN_DISK_FULL, "Insufficient disk space", ""},
     {SIGN_DEVICE_BUSY, "is already", "running profiling"},
     {SIGN_DEVICE_BUSY, "is already", "in profiling"},
     {SIGN_DEVICE_BUSY, "is already", "running on device"},
