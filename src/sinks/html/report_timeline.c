@@ -11,6 +11,9 @@
 /* Where spans must be merged, up to this many of a typical and of the slowest step stay apart. */
 enum { MOST_KEPT_APART = 60000, KEPT_STEPS = 2 };
 
+/* The host's calls outnumber the tasks and matter less, so they are merged over this many times as long. */
+enum { HOST_COARSENESS = 8 };
+
 struct encoding {
     const struct span_lanes *lanes;
     const uint32_t *shown_label; /* By label. 0 for one that the page lacks. */
@@ -30,11 +33,12 @@ static void put_number(bytes *text, uint64_t value)
 }
 
 /* False as soon as all rows' text is too long. */
-static bool put_row(struct encoding *e, const struct lane_span *span, const struct lane_span *end)
+static bool put_row(struct encoding *e, int64_t lane_reach, const struct lane_span *span,
+                    const struct lane_span *end)
 {
     int64_t last = e->lanes->time.start;
     while (span < end && e->text.count <= ROOM_FOR_SPANS) {
-        int64_t reach = e->reach;
+        int64_t reach = lane_reach;
         for (int i = 0; i < KEPT_STEPS; i++)
             if (span->start < e->kept[i].end)
                 reach = MIN(reach, MAX(e->kept[i].start - span->start, 0));
@@ -64,13 +68,16 @@ static json_t *encoded_lanes(struct encoding *e)
     json_t *lanes = json_array();
     e->text.count = 0;
     vec_each (lane, &e->lanes->all) {
+        int64_t reach = lane->kind == LANE_THREAD
+                            ? MIN(e->reach, INT64_MAX / HOST_COARSENESS) * HOST_COARSENESS
+                            : e->reach;
         json_t *rows = json_array();
         json_array_append_new(
             lanes, json_pack("{ss si so so}", "kind", kinds[lane->kind], "device", lane->device, "number",
                              lane->number == NONE ? json_null() : json_integer(lane->number), "rows", rows));
         for (int row = 0; row < LANE_ROWS && lane->rows[row].count; row++) {
             size_t from = e->text.count;
-            if (!put_row(e, lane->rows[row].items, lane->rows[row].items + lane->rows[row].count)) {
+            if (!put_row(e, reach, lane->rows[row].items, lane->rows[row].items + lane->rows[row].count)) {
                 json_decref(lanes);
                 return NULL;
             }
@@ -159,7 +166,7 @@ json_t *report_timeline(const struct report_input *input, const struct steps *st
     while (!(encoded = encoded_lanes(&e))) {
         if (e.reach > length / 2) /* Only the steps that are kept apart can be too much now. */
             memset(e.kept, 0, sizeof e.kept);
-        e.reach = MAX(e.reach + e.reach / 2, MAX(length / ROOM_FOR_SPANS * 4, 2));
+        e.reach = MAX(e.reach + e.reach / 2, MAX(length / ROOM_FOR_SPANS * 2, 2));
         e.reach = MIN(e.reach, length + 1);
     }
     json_t *part = json_pack("{sI sI sI so so so}", "start", (json_int_t)(lanes.time.start - input->origin),

@@ -12,7 +12,8 @@ function colorOf(kind) {
 // A breakdown is these three, and then all communication, hidden or not.
 const uses = [["Computing", "accent"], ["Communication, not overlapped", "warm"], ["Idle", "idle"]];
 const wholeOf = parts => parts[0] + parts[1] + parts[2];
-const useLegend = text => legend(uses.map(([title, color], at) => [`var(--${color})`, title + text(at)]));
+const useLegend = text => legend(uses.map(([title, color], at) => [`var(--${color})`, title + text(at)])
+  .filter((_, at) => at !== 1 || data.communication.total > 0));
 const busyDevices = data.devices.filter(device => wholeOf(device.parts) > 0);
 const stepped = data.devices.filter(device => device.steps);
 const run = data.hasStarts && data.timeline.lanes.length > 0 && timeline(data.timeline, stepped[0]?.steps.list.rows ?? [], colorOf);
@@ -39,14 +40,13 @@ function findingsList() {
     el("div", el("span.soft", "saves up to"), el("b", show.time(finding.saving))),
     el("div", el("h3", finding.title, data.devices.length > 1 && el("span.soft", `  device ${finding.device}`)),
        el("p", finding.evidence), el("p.soft", finding.action),
-       folded(show.counted(finding.operatorCount, "operator") +
-              (finding.operatorCount > finding.operators.length ? `, of which these ${finding.operators.length} lose most` : ""),
-              finding.operators)));
+       finding.operatorCount === 1 ? el("p.soft", `In ${finding.operators[0]}`)
+         : folded(`In ${finding.operators[0]} and ${show.count(finding.operatorCount - 1)} more`, finding.operators)));
   return [
     el("h3", "Findings"),
     el("p.soft", findings.total ? "The largest first. They overlap, so their savings do not add up." : "No rule found anything to change."),
-    findings.rows.slice(0, 4).map(card),
-    findings.rows.length > 4 && el("details", el("summary", `${findings.rows.length - 4} more`), findings.rows.slice(4).map(card)),
+    findings.rows.slice(0, 3).map(card),
+    findings.rows.length > 3 && el("details", el("summary", show.counted(findings.rows.length - 3, "more finding")), findings.rows.slice(3).map(card)),
     findings.total > findings.rows.length && el("p.soft", `cairn stats lists all ${findings.total}.`),
     folded(`${show.counted(unchecked.length, "rule")} had no data`, unchecked.map(rule => `${rule.title}: collect with ${rule.flag}`)),
   ];
@@ -83,7 +83,7 @@ function operatorsSection() {
 }
 
 function deviceSteps({steps}) {
-  const {rows, total} = steps.list, hasParts = data.hasGaps;
+  const {rows, total} = steps.list;
   const zoomTo = step => run && (run.zoom(step.start, step.length), document.getElementById("timeline").scrollIntoView());
   let pointed;
   const bars = chart({
@@ -116,7 +116,7 @@ function deviceSteps({steps}) {
     table([
       column.count("Step", "number"), column.time("Start", "start"), column.time("Duration", "length"),
       {title: "Against p50", value: step => step.length / steps.p50 - 1, show: part => (part > 0 ? "+" : "") + show.share(part)},
-      ...(hasParts ? uses.map(([title], at) => column.time(title, step => step.parts[at])) : []),
+      ...uses.map(([title], at) => data.hasGaps && (at !== 1 || data.communication.total > 0) && column.time(title, step => step.parts[at])),
     ], rows, {first: 5, sortBy: "Duration", onPick: zoomTo}),
   ];
 }
@@ -140,7 +140,7 @@ function memorySection() {
       across: {from, to: Math.max(...lines.map(line => line.points.at(-1)[0])), show: show.time},
       up: {from: 0, to: top * 1.08, show: show.bytes, unit: 1024 ** Math.floor(Math.log2(top || 1) / 10)},
       draw: (pen, x, y) => lines.forEach(({points}, at) => polyline(pen, color(at), points.flatMap(([time, size], index) =>
-        [[x(time), y(size)], [points[index + 1] ? x(points[index + 1][0]) : x(time) + 4, y(size)]]))),
+        [[x(time), y(size)], [points[index + 1] ? x(points[index + 1][0]) : x(time) + 6, y(size)]]))),
       describe: (x, y, left) => ["Memory in use", ...lines.slice(0, 16).map(line =>
         `${title(line)}: ${show.bytes(line.points.findLast(([time]) => x(time) <= left)?.[1])}`)],
     }),

@@ -55,7 +55,7 @@ function rooflineSection(colorOf) {
   const flow = most(points, point => point.flow), best = most(points, point => point.rate), roof = cubePeak || best;
   const least = key => 1 / most(points, point => 1 / point[key]), ridge = roof / flow;
   const across = {from: Math.min(least("intensity"), ridge) / 2, to: 2 * Math.max(most(points, point => point.intensity), ridge)};
-  const roofName = `${cubePeak ? "FP16 cube peak" : "Best rate here"}: ${show.rate(roof, "FLOP/s")}`;
+  const roofName = `${cubePeak ? "the cube cores' FP16 peak at their rated clock" : "the best rate among these points"}, ${show.rate(roof, "FLOP/s")}`;
   return [
     el("p.soft", `${points.some(point => point.counted) ? "Operations are from the counters."
       : "Matrix products only, with operations from their shapes: --aic-metrics=ArithmeticUtilization counts those of every kernel."} ` +
@@ -66,11 +66,6 @@ function rooflineSection(colorOf) {
       up: {from: least("rate") / 2, to: 1.5 * Math.max(roof, best), log: true, show: value => show.rate(value, "FLOP/s").replace(/\.0+ /, " ")},
       draw(pen, x, y) {
         polyline(pen, theme("soft"), [[x(ridge / 1e9), y(roof / 1e9)], [x(ridge), y(roof)], [x(ridge * 1e9), y(roof)]], [5, 4]);
-        pen.fillStyle = theme("soft");
-        pen.textAlign = "left";
-        pen.fillText(roofName, x(ridge) + 6, y(roof) - 10);
-        pen.textAlign = "right";
-        pen.fillText(`Best bandwidth here: ${show.rate(flow, "B/s")}`, x(ridge) - 24, y(roof));
         pen.globalAlpha = 0.75;
         for (const point of points) {
           pen.fillStyle = colorOf(point.title);
@@ -85,6 +80,7 @@ function rooflineSection(colorOf) {
                          `${show.time(point.total)} in ${show.counted(point.count, "run")}`];
       },
     }),
+    el("p.soft", `The flat roof is ${roofName}. The slope is the best bandwidth among these points, ${show.rate(flow, "B/s")}.`),
     legend([...new Set(points.map(point => point.title))].slice(0, 10).map(title => [colorOf(title), title])),
     table([
       column.text("Type", "title"), column.text("Input shapes", shapesOf), column.time("Total", "total"),

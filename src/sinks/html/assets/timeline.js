@@ -61,7 +61,7 @@ function firstEndingAfter(scale, time) {
 function timeline(source, steps, colorOf) {
   const gutter = 170, rowHeight = 20, top = steps.length ? 46 : 26, length = Math.max(source.length, 1);
   const labels = source.labels.map(([title, kind, shapes]) => ({
-    title: title ?? kind, kind, shapes, named: title != null, color: colorOf(kind || title || ""), found: true,
+    title: title ?? (kind || "A span"), kind, shapes, named: title != null, color: colorOf(kind || title || ""), found: true,
   }));
   let height = top;
   const rows = source.lanes.flatMap(lane => {
@@ -70,7 +70,8 @@ function timeline(source, steps, colorOf) {
     const what = lane.number == null && /stream|thread/.test(lane.kind) ? `other ${lane.kind}s`
       : /stream|thread/.test(lane.kind) ? `${lane.kind} ${lane.number}` : lane.kind;
     return lane.rows.map((text, index) => ({
-      title: index ? "" : `${owner} ${what}`, y: (height += rowHeight) - rowHeight, scales: [decodeRow(text, source.start)],
+      title: index ? "" : `${owner} ${what}`, onDevice: lane.device >= 0,
+      y: (height += rowHeight) - rowHeight, scales: [decodeRow(text, source.start)],
     }));
   });
   const view = {start: source.start, length};
@@ -102,7 +103,9 @@ function timeline(source, steps, colorOf) {
       if (right - left < 28) continue;
       pen.globalAlpha = label.found ? 1 : 0.3;
       pen.fillStyle = "#10151d";
-      drawText(pen, several ? `${label.title} +${scale.count[at] - 1}` : label.title, left, right, row.y + rowHeight / 2);
+      // Names share long prefixes, so where one does not fit, its type says more.
+      const text = label.kind && 6.4 * label.title.length > right - left - 8 ? label.kind : label.title;
+      drawText(pen, several ? `${text} +${scale.count[at] - 1}` : text, left, right, row.y + rowHeight / 2);
     }
     pen.globalAlpha = 1;
   }
@@ -206,6 +209,12 @@ function timeline(source, steps, colorOf) {
     for (const label of labels) label.found = `${label.title}\n${label.kind}`.toLowerCase().includes(word);
     canvas.redraw();
   }
+  // Start-up on the host can dwarf the work, so the first view is that of the devices.
+  const worked = rows.filter(row => row.onDevice).map(row => row.scales[0]);
+  if (worked.length) {
+    const start = Math.min(...worked.map(scale => scale.start[0]));
+    zoom(start, Math.max(...worked.map(scale => scale.end[scale.size - 1])) - start);
+  }
   const button = (text, onclick) => el("button", {onclick}, text);
   const element = [
     el("div.controls",
@@ -216,7 +225,7 @@ function timeline(source, steps, colorOf) {
        el("input", {type: "search", placeholder: "Highlight", ariaLabel: "Highlight", oninput: highlight}), status),
     canvas,
     el("p.soft", "Drag to move. Ctrl and the wheel, a double click, or W, A, S and D zoom and move.",
-       source.reach > 0 && ` To keep this file small, neighbours within ${show.time(source.reach)} are merged: ` +
+       source.reach > 0 && ` To keep this file small, tasks within ${show.time(source.reach)} are merged, and calls further: ` +
          "cairn report --step=N or --from and --to keep each task of a part, and cairn trace keeps all."),
   ];
   return {element, zoom};
