@@ -15,7 +15,7 @@ static void group_device(collective_groups *groups, const struct device *device)
             continue;
         uint64_t key[] = {op->what.type, op->shown_group, op->what.count, op->what.data_type};
         uint32_t id = intern(&keys, key, sizeof key);
-        if (id == durations.count) {
+        if (id >= durations.count) {
             vec_push(&durations, {0});
             vec_push(groups, {.op = op, .device = device->id});
         }

@@ -17,12 +17,12 @@ static uint32_t find_lane(struct building *b, enum lane_kind kind, int device, u
 {
     uint32_t key[] = {kind, (uint32_t)device, number};
     uint32_t index = intern_find(&b->keys, key, sizeof key);
-    if (index != NONE)
+    if (index < b->lanes.all.count)
         return index;
     if (b->lanes.all.count >= b->most)
         key[2] = NONE;
     index = intern(&b->keys, key, sizeof key);
-    if (index == b->lanes.all.count)
+    if (index >= b->lanes.all.count)
         vec_push(&b->lanes.all, {.kind = kind, .device = device, .number = key[2]});
     return index;
 }

@@ -79,7 +79,7 @@ static json_t *operators_part(const struct profile *profile)
             if (event->size <= 0 || !is_shown(&profile->devices.items[i], event))
                 continue;
             uint32_t id = intern(&names, &event->op, sizeof event->op);
-            if (id == takers.count)
+            if (id >= takers.count)
                 vec_push(&takers, {.op = event->op});
             struct taker *taker = &takers.items[id];
             *taker = (struct taker){event->op, taker->count + 1, MAX(taker->most, event->size),
