@@ -180,7 +180,8 @@ def test_pasting_changes_nothing(explain, lines):
 @pytest.mark.parametrize("width", [40, 60, 72, 100])
 def test_an_editor_may_let_a_long_word_stick_out(explain, width):
     claim = "lookup.h:37: Assertion `(0 <= row && row < this->rows_)' Row 308 is outside the table of 273!"
-    lines = [f"[ASSERT] [CANN_VERSION : 8.1][TimeStamp : 0] /{'deep/' * 25}{claim}", *WHOLE]
+    lines = [f"[ASSERT] [CANN_VERSION : 8.1][TimeStamp : 0] /{'deep/' * 25}{claim}"]
+    lines += block(core(code="0"), extend("0, 0, 0"), status(), kernel())
     wrapped = [part for line in lines for part in textwrap.wrap(line, width, break_long_words=False)]
     [fault], [expected] = explain(wrapped), explain(lines)
     assert (facts(fault), fault["assertion"]) == (facts(expected), claim)
