@@ -202,14 +202,14 @@ static void encode_event(struct event *event)
 /* All clocks read 0 at once, so a trace's times are those since 1970. */
 static void begin_sequence(bytes *out, uint32_t usual_track)
 {
-    Pf__Clock boot = PF__CLOCK__INIT, real = boot, own = boot, *clocks[] = {&boot, &real, &own};
+    Pf__Clock boot = PF__CLOCK__INIT, real = boot, own = boot, *clocks[3] = {&boot, &real, &own};
     boot.id = BOOTTIME;
     real.id = REALTIME;
     own.id = OWN_CLOCK;
     own.is_incremental = true;
     Pf__ClockSnapshot snapshot = PF__CLOCK_SNAPSHOT__INIT;
     snapshot.clocks = clocks;
-    snapshot.n_clocks = COUNT_OF(clocks);
+    snapshot.n_clocks = 3;
     Pf__EventDefaults event = PF__EVENT_DEFAULTS__INIT;
     event.track = usual_track;
     Pf__Defaults defaults = PF__DEFAULTS__INIT;
