@@ -116,7 +116,7 @@ def test_a_csv_file_is_narrowed_like_its_capture(build, export, prof):
         (["--step=6-9"], 1, "no whole step 9"),
         (["--step=7-5"], 2, "as 3-5"),
         (["--step=5-"], 2, "as 3-5"),
-        (["--step=5", "--step-range=none"], 1, "no steps"),
+        (["--step=5", "--step-range=none"], 1, "no mstx range named"),
         (["--from=5"], 2, "with its unit"),
         (["--from=1.2.3s"], 2, "with its unit"),
         (["--from=-1s"], 2, "with its unit"),
