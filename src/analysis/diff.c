@@ -55,6 +55,7 @@ static void match_side(struct matching *m, size_t side)
     const struct profile *profile = m->profiles[side];
     uint32_t *of_work = m->of_work[side] = resize(NULL, profile->works.count, sizeof *of_work);
     memset(of_work, 0xFF, profile->works.count * sizeof *of_work);
+    vec_reserve(&m->of_collective[side], 1);
     vec_each (device, &profile->devices) {
         vec_each (task, &device->tasks) {
             const struct work *work = task_work(profile, device, task);
@@ -76,7 +77,7 @@ static void match_side(struct matching *m, size_t side)
 
 static void add_run(struct diff *diff, uint32_t id, size_t side, int64_t duration)
 {
-    if (id == NONE)
+    if (id >= diff->changes.count)
         return;
     struct change *change = &diff->changes.items[id];
     change->runs[side].durations[change->runs[side].count++] = duration;
@@ -188,6 +189,7 @@ struct diff diff_profiles(const struct profile *const profiles[DIFF_SIDES], cons
 {
     bool shaped[] = {has_shapes(profiles[BEFORE]), has_shapes(profiles[AFTER])};
     struct diff diff = {.drops_shapes = shaped[BEFORE] != shaped[AFTER]};
+    vec_reserve(&diff.changes, 1);
     struct matching m = {&diff, profiles, .by_shape = shaped[BEFORE] && shaped[AFTER]};
     for (size_t side = 0; side < DIFF_SIDES; side++)
         match_side(&m, side);

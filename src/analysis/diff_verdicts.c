@@ -256,6 +256,7 @@ static void add_operators(struct diff *diff)
 {
     struct intern ids = {0};
     VEC(struct summing) sums = {0};
+    vec_reserve(&sums, 1);
     vec_each (change, &diff->changes) {
         if (!has_both(change) || change->communicates)
             continue;
