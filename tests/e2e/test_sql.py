@@ -105,7 +105,10 @@ def test_queries_agree_with_ordinary_tables(build, prof):
             f"SELECT count(*) FROM op_summary x, op_summary y WHERE x.{a} = lower(y.{a}) COLLATE NOCASE",
         ]
     with closing(sqlite3.connect(":memory:")) as db:
-        db.execute(f"CREATE TABLE op_summary ({','.join(columns)})")
+        typed = [
+            column + ("" if column in ('"Op Name"', '"Task Type"') else " NUMERIC") for column in columns
+        ]
+        db.execute(f"CREATE TABLE op_summary ({','.join(typed)})")
         rows = query(build, prof, f"SELECT {','.join(columns)} FROM op_summary")
         db.executemany(f"INSERT INTO op_summary VALUES ({','.join('?' * len(columns))})", rows)
         for sql, rows in zip(queries, results(build, prof, queries)):
@@ -148,6 +151,31 @@ def test_text_stays_text(build, prof):
 def small(prof):
     model(Capture()).write(prof)
     return prof
+
+
+def test_a_quoted_number_equals_the_number(build, prof):
+    capture = Capture()
+    for name in ("7", "007", "add"):
+        capture.kernel(name)
+    capture.write(prof)
+    conditions = {
+        "op_summary WHERE Device_id = '0'": 3,
+        "op_summary WHERE Device_id IN ('0', '5')": 3,
+        "op_summary WHERE [Task Duration(us)] > '0'": 3,
+        "op_summary WHERE [Op Name] = '7'": 1,
+        "db.TASK WHERE deviceId = '0'": 3,
+        "(SELECT '0' AS id) CROSS JOIN op_summary ON Device_id = id": 3,
+        "op_summary x CROSS JOIN op_summary y ON y.[Op Name] = CAST(x.Device_id + 7 AS INTEGER)": 6,
+    }
+    counts = results(build, prof, [f"SELECT count(*) FROM {rest}" for rest in conditions])
+    assert counts == [[(count,)] for count in conditions.values()]
+
+
+def test_a_table_shows_a_sum_without_rounding_noise(build, small):
+    assert cairn(build, "sql", small, "SELECT 44128.5700000001 a, 1e-7 b").stdout.split()[2:] == [
+        "44128.57",
+        "1.0e-07",
+    ]
 
 
 def test_values_keep_their_digits(build, small):

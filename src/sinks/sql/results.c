@@ -43,11 +43,13 @@ static void append_real(struct result *r, double value)
     char text[NUMBER_ROOM];
     bool is_time = fabs(value) >= ROUNDED_FROM && fabs(value) < 1e16;
     r->has_rounded_times |= is_time && value != floor(value);
+    /* People read a sum of three-decimal times without what the additions left in its last digits. */
+    double noise = r->format == RESULT_TABLE ? fabs(value) * 1e-11 : 0;
     if (isinf(value))
         snprintf(text, sizeof text, "%s9e999", value < 0 ? "-" : ""); /* As SQLite writes it in JSON. */
     else if (is_time)
         snprintf(text, sizeof text, "%.3f", value);
-    else if (value != 0 && fabs(value) < 1e12 && rounded(value, 3) == value)
+    else if (value != 0 && fabs(value) < 1e12 && fabs(rounded(value, 3) - value) <= noise)
         *put_rounded(text, value, 3) = '\0';
     else
         sqlite3_snprintf(sizeof text, text, "%!.15g", value);

@@ -4,7 +4,11 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 
-enum { PIECE_ITEMS = 1 << 13, OWN_TEXT = -1 /* A value's type while it holds an id in its block's texts. */ };
+enum {
+    PIECE_ITEMS = 1 << 13,
+    SAMPLE_ITEMS = 256,
+    OWN_TEXT = -1 /* A value's type while it holds an id in its block's texts. */
+};
 
 struct sql_source sql_source_of(const struct catalog *catalog, const struct table *table, bool is_report)
 {
@@ -134,6 +138,36 @@ void sql_rows_free(struct sql_rows *rows)
     vec_free(&rows->all);
 }
 
+static void string_rows(const struct range *range, struct row *row);
+
+bool *sql_numeric_columns(const struct sql_source *source, size_t width)
+{
+    bool *is_numeric = zeroed(width, sizeof *is_numeric);
+    /* STRING_IDS is all text, and its one piece reads every other table. */
+    if (!source->pieces.count || source->pieces.items[0].part->rows == string_rows)
+        return is_numeric;
+    struct sql_piece head = source->pieces.items[0];
+    head.to = MIN(head.to, SAMPLE_ITEMS);
+    struct sql_source sample = *source;
+    sample.pieces.items = &head;
+    indices columns = {0};
+    for (uint32_t column = 0; column < width; column++)
+        vec_push(&columns, column);
+    struct sql_rows rows = {0};
+    sql_rows_read(&rows, &sample, &columns, 0, 1);
+    for (size_t column = 0; column < width; column++) {
+        bool has_text = false, has_number = false;
+        vec_each (row, &rows.all) {
+            has_text |= (*row)[column].type == SQLITE_TEXT;
+            has_number |= (*row)[column].type == SQLITE_INTEGER || (*row)[column].type == SQLITE_FLOAT;
+        }
+        is_numeric[column] = has_number || !has_text;
+    }
+    sql_rows_free(&rows);
+    vec_free(&columns);
+    return is_numeric;
+}
+
 int64_t sql_row_id(const struct sql_rows *rows, const struct sql_value *row)
 {
     for (size_t i = 0;; i++) {
@@ -207,6 +241,14 @@ const struct sql_group *sql_group_of(const struct sql_groups *groups, struct sql
     size_t at = groups_before(groups->all.items, groups->all.count, value);
     return at < groups->all.count && !is_less(&value, &groups->all.items[at].value) ? &groups->all.items[at]
                                                                                     : NULL;
+}
+
+bool sql_has_numerals(const struct sql_groups *groups)
+{
+    size_t at =
+        groups_before(groups->all.items, groups->all.count, (struct sql_value){SQLITE_TEXT, 1, .text = "+"});
+    return at < groups->all.count && groups->all.items[at].value.text[0] <= '9' &&
+           groups->all.items[at].value.text[0] >= '+';
 }
 
 struct text_finder {

@@ -47,6 +47,9 @@ void sql_rows_read(struct sql_rows *rows, const struct sql_source *source, const
                    size_t first, size_t count);
 void sql_rows_free(struct sql_rows *rows);
 
+/* For each column, false if the table's first rows have texts and no number in it. The caller frees them. */
+bool *sql_numeric_columns(const struct sql_source *source, size_t width);
+
 /* The same for a row however it was read, and rising in the table's order. */
 int64_t sql_row_id(const struct sql_rows *rows, const struct sql_value *row);
 
@@ -65,6 +68,9 @@ struct sql_groups sql_rows_sort(struct sql_rows *rows, size_t place);
 
 /* Null if no row has the value. */
 const struct sql_group *sql_group_of(const struct sql_groups *groups, struct sql_value value);
+
+/* Whether any value is a text that starts as a number does. */
+bool sql_has_numerals(const struct sql_groups *groups);
 
 /* Adds the distinct texts that the database's file keeps in STRING_IDS, each as its own id. */
 void add_string_ids(struct catalog *catalog);

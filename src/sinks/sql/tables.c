@@ -13,7 +13,7 @@ struct plan {
     indices columns;
     uint32_t *places; /* Of each of the table's columns among those. */
     indices order;    /* Places to sort by. For a lookup, that of its column. */
-    bool is_lookup, is_sorted;
+    bool is_lookup, is_sorted, seeks_number;
     uint64_t uses;
     struct sql_rows rows;
     struct sql_groups groups;
@@ -23,6 +23,7 @@ struct virtual_table {
     sqlite3_vtab base;
     struct sql_source source;
     size_t width;
+    bool *is_numeric; /* Of each column. */
     double size;
     VEC(struct plan *) plans;
 };
@@ -53,10 +54,10 @@ char *sql_unique_name(struct intern *taken, struct text title)
     }
 }
 
-/* The module's one argument is the table's place in its list. Columns have no affinity, so that values are
- * compared as they are, here and by SQLite alike. */
-static int connect_table(sqlite3 *db, void *context, int argc, const char *const *argv, sqlite3_vtab **made,
-                         char **error)
+/* The module's one argument is the table's place in its list. A column of numbers is declared NUMERIC, so
+ * that it equals '2' as well as 2. That takes a look at the rows, which only a table in use is worth. */
+static int declare_table(sqlite3 *db, void *context, int argc, const char *const *argv, sqlite3_vtab **made,
+                         char **error, bool is_used)
 {
     const struct catalog *catalog = context;
     bool is_report = strcmp(argv[1], "main") == 0;
@@ -67,12 +68,18 @@ static int connect_table(sqlite3 *db, void *context, int argc, const char *const
         return SQLITE_ERROR;
     }
     const struct table *table = list->items[index];
+    for (struct text rest = text_of(table->columns); rest.size; width++)
+        text_cut(&rest, ',');
+    struct sql_source source = sql_source_of(catalog, table, is_report);
+    bool *is_numeric = is_used ? sql_numeric_columns(&source, width) : zeroed(width, sizeof *is_numeric);
     sqlite3_str *sql = sqlite3_str_new(db);
     struct intern taken = {0};
-    for (struct text rest = text_of(table->columns); rest.size; width++) {
+    struct text rest = text_of(table->columns);
+    for (size_t i = 0; i < width; i++) {
         struct text column = text_cut(&rest, ',');
         char *title = sql_unique_name(&taken, is_report ? column : text_cut(&column, ' '));
-        sqlite3_str_appendf(sql, "%s\"%w\"", width ? "," : "CREATE TABLE x(", title);
+        sqlite3_str_appendf(sql, "%s\"%w\"%s", i ? "," : "CREATE TABLE x(", title,
+                            is_numeric[i] ? " NUMERIC" : "");
         free(title);
     }
     intern_free(&taken);
@@ -80,22 +87,29 @@ static int connect_table(sqlite3 *db, void *context, int argc, const char *const
     char *declaration = sqlite3_str_finish(sql);
     int code = declaration ? sqlite3_declare_vtab(db, declaration) : SQLITE_NOMEM;
     sqlite3_free(declaration);
-    if (code != SQLITE_OK)
+    if (code != SQLITE_OK) {
+        vec_free(&source.pieces);
+        free(is_numeric);
         return code;
+    }
     struct virtual_table *own = zeroed(1, sizeof *own);
-    *own = (struct virtual_table){
-        .source = sql_source_of(catalog, table, is_report), .width = width, .size = 100};
+    *own = (struct virtual_table){.source = source, .width = width, .is_numeric = is_numeric, .size = 100};
     vec_each (part, &table->parts)
         own->size += (double)(part->size * MAX(table->value_count, 1));
     *made = &own->base;
     return SQLITE_OK;
 }
 
-/* Were it the same function, the module's own name would be a table. */
+static int connect_table(sqlite3 *db, void *context, int argc, const char *const *argv, sqlite3_vtab **made,
+                         char **error)
+{
+    return declare_table(db, context, argc, argv, made, error, true);
+}
+
 static int create_table(sqlite3 *db, void *context, int argc, const char *const *argv, sqlite3_vtab **made,
                         char **error)
 {
-    return connect_table(db, context, argc, argv, made, error);
+    return declare_table(db, context, argc, argv, made, error, false);
 }
 
 static int disconnect_table(sqlite3_vtab *base)
@@ -112,6 +126,7 @@ static int disconnect_table(sqlite3_vtab *base)
     }
     vec_free(&table->plans);
     vec_free(&table->source.pieces);
+    free(table->is_numeric);
     free(table);
     return SQLITE_OK;
 }
@@ -156,6 +171,7 @@ static int plan_reading(sqlite3_vtab *base, sqlite3_index_info *info)
     info->estimatedRows = plan->is_lookup ? 10 : (sqlite3_int64)table->size;
     if (plan->is_lookup) {
         info->aConstraintUsage[lookup].argvIndex = 1;
+        plan->seeks_number = table->is_numeric[info->aConstraint[lookup].iColumn];
         vec_push(&plan->order, plan->places[info->aConstraint[lookup].iColumn]);
         return SQLITE_OK;
     }
@@ -197,9 +213,14 @@ static void stream_on(struct cursor *cursor)
     }
 }
 
-static const struct sql_group *look_up(const struct plan *plan, sqlite3_value *wanted)
+/* SQLite checks each row again, so `all` is the answer where a number may equal one of the column's texts. */
+static const struct sql_group *look_up(const struct plan *plan, sqlite3_value *wanted,
+                                       const struct sql_group *all)
 {
-    struct sql_value value = {.type = sqlite3_value_type(wanted)};
+    struct sql_value value = {.type = plan->seeks_number ? sqlite3_value_numeric_type(wanted)
+                                                         : sqlite3_value_type(wanted)};
+    if ((value.type == SQLITE_INTEGER || value.type == SQLITE_FLOAT) && sql_has_numerals(&plan->groups))
+        return all;
     if (value.type == SQLITE_INTEGER) {
         value.integer = sqlite3_value_int64(wanted);
     } else if (value.type == SQLITE_FLOAT) {
@@ -240,7 +261,7 @@ static int begin_reading(sqlite3_vtab_cursor *base, int number, const char *unus
         plan->is_sorted = true;
     }
     const struct sql_group all = {.count = plan->rows.all.count};
-    const struct sql_group *group = plan->is_lookup ? look_up(plan, argv[0]) : &all;
+    const struct sql_group *group = plan->is_lookup ? look_up(plan, argv[0], &all) : &all;
     if (group) {
         cursor->at = plan->rows.all.items + group->first;
         cursor->end = cursor->at + group->count;
@@ -338,6 +359,7 @@ sqlite3 *sql_open(struct catalog *catalog)
     execute(db, formatted("ATTACH ':memory:' AS db; PRAGMA temp_store=MEMORY; BEGIN"));
     create_tables(db, "main", &catalog->reports);
     create_tables(db, "db", &catalog->database);
-    execute(db, formatted("COMMIT"));
+    /* Undoing a change to the schema disconnects every table, and each connects again at its first use. */
+    execute(db, formatted("COMMIT; BEGIN; CREATE TABLE undone(x); ROLLBACK"));
     return db;
 }
