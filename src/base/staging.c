@@ -196,3 +196,21 @@ void staging_close(struct staging *staging)
     free(staging->root);
     free(staging->path);
 }
+
+int write_staged(const char *path, int (*fill)(void *context, const char *scratch), void *context)
+{
+    char *directory = formatted("%s", path), *file = formatted("%s", path);
+    struct staging staging;
+    int error = staging_open(&staging, dirname(directory), ".");
+    if (!error) {
+        char *scratch = staging_scratch(&staging);
+        error = fill(context, scratch);
+        staging_keep(&staging, scratch, "%s", basename(file));
+        error = error ? error : staging_publish(&staging);
+        free(scratch);
+    }
+    staging_close(&staging);
+    free(directory);
+    free(file);
+    return error;
+}

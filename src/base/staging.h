@@ -42,3 +42,7 @@ void staging_drop(struct staging *staging);
 int staging_publish(struct staging *staging);
 
 void staging_close(struct staging *staging);
+
+/* Stages a single file. `fill` writes the path that it is given. Both return 0 or a negative errno, and after
+ * an error what was at `path` is still there. */
+int write_staged(const char *path, int (*fill)(void *context, const char *scratch), void *context);

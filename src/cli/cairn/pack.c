@@ -1,5 +1,6 @@
 #include "capture/pack.h"
 #include "base/print.h"
+#include "base/staging.h"
 #include "capture/libarchive.h"
 #include "cli/cairn/commands.h"
 #include "cli/flags.h"
@@ -7,7 +8,6 @@
 #include "sinks/sheet.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <signal.h>
 #include <sys/stat.h>
 
@@ -68,24 +68,28 @@ static void print_result(const struct pack *pack, size_t captures, const char *o
     sheet_close(&sheet);
 }
 
+struct writing {
+    const struct sources *sources;
+    struct pack *pack;
+};
+
+static int write_archive(void *context, const char *path)
+{
+    const struct writing *writing = context;
+    struct pack *pack = writing->pack;
+    pack->tar = tar_gz_create(path);
+    if (!pack->tar)
+        return -errno;
+    take_captures(pack, writing->sources, true);
+    take_captures(pack, writing->sources, false);
+    int error = pack_close(pack);
+    return pack->fault ? -EIO : error;
+}
+
 static bool write_pack(const struct sources *sources, const char *output, bool is_json)
 {
-    char *directory = formatted("%s", output), *name = formatted("%s", output);
-    struct staging staging = {.lock = -1};
-    int error = staging_open(&staging, dirname(directory), ".");
-    char *scratch = error ? NULL : staging_scratch(&staging);
-    struct pack pack = {.tar = error ? NULL : tar_gz_create(scratch)};
-    if (pack.tar) {
-        take_captures(&pack, sources, true);
-        take_captures(&pack, sources, false);
-        error = pack_close(&pack);
-    } else if (!error) {
-        error = -errno;
-    }
-    if (!error && !pack.fault) {
-        staging_keep(&staging, scratch, "%s", basename(name));
-        error = staging_publish(&staging);
-    }
+    struct pack pack = {0};
+    int error = write_staged(output, write_archive, &(struct writing){sources, &pack});
     if (pack.fault)
         print_line(stderr, "%s: cannot read %s. Nothing was written.", program_invocation_short_name,
                    pack.fault);
@@ -94,13 +98,8 @@ static bool write_pack(const struct sources *sources, const char *output, bool i
                    error == -ELIBACC ? LIBARCHIVE_FILE " is missing: install libarchive" : strerror(-error));
     else
         print_result(&pack, sources->search.captures.count, output, is_json);
-    bool is_written = !error && !pack.fault;
-    staging_close(&staging);
     free(pack.fault);
-    free(scratch);
-    free(name);
-    free(directory);
-    return is_written;
+    return !error;
 }
 
 static bool check_output(const char *output)

@@ -39,34 +39,21 @@ static char *input_name(const struct command_input *input)
     return title;
 }
 
-/* Returns the size or a negative errno. */
-static long write_file(const char *path, const struct report_input *report)
+struct writing {
+    struct report_input report;
+    long size;
+};
+
+static int write_page(void *context, const char *path)
 {
+    struct writing *writing = context;
     FILE *out = fopen(path, "we");
     if (!out)
         return -errno;
-    write_html_report(out, report);
-    long size = fflush(out) != 0 || ferror(out) ? -(errno ? errno : EIO) : ftell(out);
-    return fclose(out) != 0 && size >= 0 ? -errno : size;
-}
-
-static long write_staged(const char *path, const struct report_input *report)
-{
-    char *directory = formatted("%s", path), *file = formatted("%s", path);
-    struct staging staging;
-    long size = staging_open(&staging, dirname(directory), ".");
-    if (size == 0) {
-        char *scratch = staging_scratch(&staging);
-        size = write_file(scratch, report);
-        staging_keep(&staging, scratch, "%s", basename(file));
-        int error = size < 0 ? 0 : staging_publish(&staging);
-        size = error ? error : size;
-        free(scratch);
-    }
-    staging_close(&staging);
-    free(directory);
-    free(file);
-    return size;
+    write_html_report(out, &writing->report);
+    int error = fflush(out) != 0 || ferror(out) ? -(errno ? errno : EIO) : 0;
+    writing->size = ftell(out);
+    return fclose(out) != 0 && !error ? -errno : error;
 }
 
 static void print_result(const char *path, long size, bool is_simulated, bool as_json)
@@ -95,15 +82,15 @@ static bool report(const struct command_input *input, const char *title, const c
         return false;
     }
     bool is_simulated = input->capture.simulated;
-    long size =
-        write_staged(path, &(struct report_input){&input->profile, &input->findings, title, input->selected,
-                                                  input->step_range, is_simulated, input->origin});
-    if (size < 0)
+    struct writing writing = {.report = {&input->profile, &input->findings, title, input->selected,
+                                         input->step_range, is_simulated, input->origin}};
+    int error = write_staged(path, write_page, &writing);
+    if (error)
         print_line(stderr, "%s: cannot write %s: %s. Name another place with --output.", program, path,
-                   strerror((int)-size));
+                   strerror(-error));
     else
-        print_result(path, size, is_simulated, as_json);
-    return size >= 0;
+        print_result(path, writing.size, is_simulated, as_json);
+    return !error;
 }
 
 int command_report(int argc, char **argv)

@@ -37,25 +37,17 @@ static char *default_path(const struct command_input *input)
     return path;
 }
 
-/* Returns 0 or a negative errno. */
-static int write_trace(const char *path, const struct perfetto_source *source, struct perfetto_counts *counts)
+struct writing {
+    struct perfetto_source source;
+    struct perfetto_counts *counts;
+};
+
+static int write_trace(void *context, const char *path)
 {
-    char *directory = formatted("%s", path), *file = formatted("%s", path);
-    struct staging staging;
-    int error = staging_open(&staging, dirname(directory), ".");
-    if (!error) {
-        char *scratch = staging_scratch(&staging);
-        struct bulk_file out = bulk_create(scratch);
-        *counts = perfetto_write(&out, source, 1);
-        error = bulk_close(&out);
-        staging_keep(&staging, scratch, "%s", basename(file));
-        error = error ? error : staging_publish(&staging);
-        free(scratch);
-    }
-    staging_close(&staging);
-    free(directory);
-    free(file);
-    return error;
+    const struct writing *writing = context;
+    struct bulk_file out = bulk_create(path);
+    *writing->counts = perfetto_write(&out, &writing->source, 1);
+    return bulk_close(&out);
 }
 
 static void print_json(const char *path, bool is_simulated, const struct perfetto_counts *counts)
@@ -104,10 +96,8 @@ static int trace(const struct command_input *input, const char *path, bool as_js
     catalog_build(&catalog, &input->profile);
     struct perfetto_counts counts = {0};
     bool is_empty = !catalog.timeline.count;
-    int error =
-        is_empty ? 0
-                 : write_trace(path, &(struct perfetto_source){&catalog, is_simulated ? "simulated" : NULL},
-                               &counts);
+    struct writing writing = {{&catalog, is_simulated ? "simulated" : NULL}, &counts};
+    int error = is_empty ? 0 : write_staged(path, write_trace, &writing);
     catalog_free(&catalog);
     if (is_empty)
         print_line(stderr, "%s: %s has no events. `cairn doctor` says why.", program, input->path);
