@@ -1,7 +1,7 @@
 #include "analysis/calls.h"
 
+#include "analysis/collective_groups.h"
 #include "base/sort.h"
-#include "model/communication.h"
 
 struct samples {
     VEC(int64_t) durations;
@@ -61,14 +61,10 @@ call_groups group_api_calls(const struct profile *profile)
 
 call_groups group_communication(const struct profile *profile)
 {
-    struct collecting c = {0};
-    vec_each (device, &profile->devices)
-        if (device->communication)
-            vec_each (op, &device->communication->ops) {
-                if (!has_time(op) || !in_window(device, op->time.start, op->time.end))
-                    continue;
-                uint32_t at = group_for(&c, op->what.type, op->what.group.title);
-                vec_push(&c.all.items[at].durations, op->time.end - op->time.start);
-            }
-    return finish(&c);
+    collective_groups found = group_collectives(profile, COLLECTIVES_BY_TYPE);
+    call_groups groups = {0};
+    vec_each (group, &found)
+        vec_push(&groups, {group->op->what.type, group->op->what.group.title, group->spread});
+    vec_free(&found);
+    return groups;
 }

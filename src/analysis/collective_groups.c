@@ -5,36 +5,42 @@
 
 DEFINE_SORT(sort_groups, struct collective_group, a->spread.total > b->spread.total)
 
-static void group_device(collective_groups *groups, const struct device *device)
+struct grouping {
+    enum collective_key by;
+    struct intern keys;
+    VEC(VEC(int64_t)) durations; /* By key, as the groups are. */
+    collective_groups groups;
+};
+
+static void add_run(struct grouping *g, const struct device *device, const struct communication_op *op)
 {
-    struct intern keys = {0};
-    VEC(VEC(int64_t)) durations = {0};
-    size_t first = groups->count;
-    vec_each (op, &device->communication->ops) {
-        if (!has_time(op) || !in_window(device, op->time.start, op->time.end))
-            continue;
-        uint64_t key[] = {op->what.type, op->shown_group, op->what.count, op->what.data_type};
-        uint32_t id = intern(&keys, key, sizeof key);
-        if (id >= durations.count) {
-            vec_push(&durations, {0});
-            vec_push(groups, {.op = op, .device = device->id});
-        }
-        vec_push(&durations.items[id], op->time.end - op->time.start);
-        groups->items[first + id].exposed_ns += breakdown_within(device, op->time).ns[OVERLAP_EXPOSED];
+    bool by_size = g->by == COLLECTIVES_BY_SIZE;
+    uint64_t key[] = {op->what.type, by_size ? op->shown_group : op->what.group.title, (uint64_t)device->id,
+                      op->what.count, op->what.data_type};
+    uint32_t id = intern(&g->keys, key, by_size ? sizeof key : 2 * sizeof *key);
+    if (id >= g->durations.count) {
+        vec_push(&g->durations, {0});
+        vec_push(&g->groups, {.op = op, .device = device->id});
     }
-    vec_each (list, &durations) {
-        groups->items[first++].spread = spread_of(list->items, list->count);
-        vec_free(list);
-    }
-    vec_free(&durations);
-    intern_free(&keys);
+    vec_push(&g->durations.items[id], op->time.end - op->time.start);
+    if (by_size)
+        g->groups.items[id].exposed_ns += breakdown_within(device, op->time).ns[OVERLAP_EXPOSED];
 }
 
-collective_groups group_collectives(const struct profile *profile)
+collective_groups group_collectives(const struct profile *profile, enum collective_key by)
 {
-    collective_groups groups = {0};
+    struct grouping g = {.by = by};
     vec_each (device, &profile->devices)
-        group_device(&groups, device);
-    sort_groups(groups.items, groups.count, NULL);
-    return groups;
+        if (device->communication)
+            vec_each (op, &device->communication->ops)
+                if (has_time(op) && in_window(device, op->time.start, op->time.end))
+                    add_run(&g, device, op);
+    vec_each (list, &g.durations) {
+        g.groups.items[list - g.durations.items].spread = spread_of(list->items, list->count);
+        vec_free(list);
+    }
+    vec_free(&g.durations);
+    intern_free(&g.keys);
+    sort_groups(g.groups.items, g.groups.count, NULL);
+    return g.groups;
 }

@@ -1,4 +1,4 @@
-/* Runs of communication operators, grouped by device, type, communicator and size. */
+/* Runs of communication operators, in groups. */
 #pragma once
 
 #include "analysis/spread.h"
@@ -12,5 +12,10 @@ struct collective_group {
 };
 typedef VEC(struct collective_group) collective_groups;
 
+enum collective_key {
+    COLLECTIVES_BY_TYPE, /* Type and communicator, over all devices. It leaves exposed_ns at 0. */
+    COLLECTIVES_BY_SIZE, /* Device, type, communicator and size. */
+};
+
 /* The longest total first. */
-collective_groups group_collectives(const struct profile *profile);
+collective_groups group_collectives(const struct profile *profile, enum collective_key by);

@@ -3,7 +3,7 @@
 
 json_t *report_communication(const struct profile *profile)
 {
-    collective_groups groups = group_collectives(profile);
+    collective_groups groups = group_collectives(profile, COLLECTIVES_BY_SIZE);
     struct page_rows rows = {.room = ROOM_FOR_A_LIST};
     for (size_t i = 0; i < groups.count && rows.room; i++) {
         const struct collective_group *group = &groups.items[i];
