@@ -157,10 +157,10 @@ static void print_text(struct sheet *sheet, const struct profile *profile, const
     struct arena arena = {0};
     VEC(struct finding) told = {0};
     vec_each (finding, &advice->findings)
-        if (!is_repeat(advice, finding))
+        if (is_worth_reading(advice, finding))
             vec_push(&told, *finding);
     sheet_heading(sheet, "Findings%s", told.count > 1 ? ", the largest first (their savings overlap)" : "");
-    if (!advice->findings.count)
+    if (!told.count)
         sheet_line(sheet, "None.");
     size_t number = 0;
     vec_each (finding, &told) {

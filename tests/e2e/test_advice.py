@@ -241,3 +241,13 @@ def test_stats_agrees_with_op_summary_on_every_chip(build, tmp_path, chip):
     finding = stats(build, tmp_path)["low-vector-use"]
     assert set(finding["operators"]) == {row["Op Name"] for row in slow}
     assert finding["saving_us"] == pytest.approx(expected, rel=0.002)
+
+
+@pytest.mark.parametrize("other", [False, True])
+def test_scalar_code_explains_the_idle_vector_unit_of_its_own_kernels_only(advise, other):
+    capture = Tuned().run("loops", VECTOR, 8, ratios={"scalar": 0.99, "vec": 0.01})
+    if other:
+        capture.run("thin", VECTOR, 9, ratios={"vec": 0.1})
+    assert "The vector unit is underused" in advise(capture)
+    assert "Scalar code limits kernels" in advise.export.process.stdout
+    assert ("The vector unit is underused" in advise.export.process.stdout) == other

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 
 import pytest
@@ -376,3 +377,31 @@ def test_text_tells_a_cause_once(build, stats, prof):
     text = subprocess.run([build / "bin/cairn", "stats", prof], capture_output=True, text=True, check=True)
     assert text.stdout.count(" to save") == 1
     assert " 1. Operators fell back to the AI CPU: up to 3.0 ms to save" in text.stdout
+
+
+def told(build, prof):
+    """The titles that people read, which the text and the report agree on."""
+    cairn, page = build / "bin/cairn", prof.parent / "told.html"
+    text = subprocess.run([cairn, "stats", prof], capture_output=True, text=True, check=True).stdout
+    subprocess.run([cairn, "report", prof, "-o", page], capture_output=True, check=True)
+    data = json.loads(re.search(r'id="data">(.*?)</script>', page.read_text())[1])
+    titles = re.findall(r"\d\. (.*): up to", text)
+    assert [row["title"] for row in data["advice"]["findings"]["rows"]] == titles
+    return titles
+
+
+def test_a_fallback_that_partly_overlaps_is_told_once(build, stats, prof):
+    run = Run()
+    run.op(us=2000, start=5 * MS)
+    run.op("IndexPut", 3000, AI_CPU, blocks=0, start=5 * MS, stream=3)
+    run.write(prof)
+    assert "ai-cpu-operators" in {finding["rule"] for finding in stats(prof)["findings"]}
+    assert told(build, prof) == ["Operators fell back to the AI CPU"]
+
+
+def test_people_are_not_told_to_replace_the_ai_cpus_own_jobs(build, stats, prof):
+    run = Run().layers()
+    run.op("GetNext", 3000, AI_CPU, blocks=0)
+    run.write(prof)
+    assert "ai-cpu-operators" in {finding["rule"] for finding in stats(prof)["findings"]}
+    assert told(build, prof) == []

@@ -37,6 +37,7 @@ struct finding {
     const char *evidence;  /* Whole sentences. May hold a capture's text. */
     const name *operators; /* Each name once, the one with most to save first. */
     size_t operator_count;
+    bool is_by_design;                  /* A vendor's rule fired for what is meant to be so. */
     struct figure figures[MAX_FIGURES]; /* In prof_rule they stand for the operators. A null key ends them. */
 };
 
@@ -56,8 +57,9 @@ struct advice {
 struct advice advise(const struct profile *profile);
 void advice_free(struct advice *advice);
 
-/* Whether other findings name the cause of nearly all its time, so that people need not read it. */
-bool is_repeat(const struct advice *advice, const struct finding *finding);
+/* False if other findings name its cause, or there is nothing to cure. Programs get such findings, people do
+ * not. */
+bool is_worth_reading(const struct advice *advice, const struct finding *finding);
 
 /* The rest is for the rules. */
 
@@ -107,6 +109,9 @@ struct claim {
 struct finding *add_finding(struct advising *a, const struct rule *rule, struct claim claim,
                             const char *evidence, ...) PRINTF_LIKE(4);
 void add_unchecked(struct advising *a, const struct rule *rule, const char *flag);
+
+/* Whether any AI CPU operator does more than fetch input, or launch communication or an AI Core kernel. */
+bool has_fallbacks(const struct advising *a);
 
 /* Such as "12.3 ms". It lives as long as the advice. */
 const char *time_text(struct arena *arena, double ns);

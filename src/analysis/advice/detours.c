@@ -93,6 +93,16 @@ static bool *find_core_kernels(const struct advising *a)
     return on_core;
 }
 
+bool has_fallbacks(const struct advising *a)
+{
+    bool *on_core = find_core_kernels(a), has_any = false;
+    vec_each (work, &a->profile->works)
+        has_any |= a->uses[work - a->profile->works.items].count && !on_core[work->op_name] &&
+                   fell_back(a->profile, work);
+    free(on_core);
+    return has_any;
+}
+
 static void report_fallbacks(struct advising *a, double *by_work)
 {
     struct arena *arena = &a->advice.arena;

@@ -136,8 +136,12 @@ static void check_ai_cpu(struct advising *a)
             on_cpu[i] = a->uses[i].total_ns;
             has_any = true;
         }
+    size_t first = a->advice.findings.count;
     if (has_any)
         check_ai_cpu_runs(a, on_cpu);
+    if (has_any && !has_fallbacks(a))
+        for (size_t i = first; i < a->advice.findings.count; i++)
+            a->advice.findings.items[i].is_by_design = true;
     free(on_cpu);
 }
 

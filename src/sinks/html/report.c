@@ -85,7 +85,11 @@ static json_t *advice_part(const struct profile *profile)
 {
     struct advice advice = advise(profile);
     struct page_rows rows = {.room = ROOM_FOR_A_LIST};
+    size_t told = 0;
     vec_each (finding, &advice.findings) {
+        if (!is_worth_reading(&advice, finding))
+            continue;
+        told++;
         json_t *operators = json_array();
         for (size_t i = 0; i < MIN(finding->operator_count, (size_t)MOST_NAMED_OPERATORS); i++)
             json_array_append_new(operators, page_text(name_text(profile, finding->operators[i])));
@@ -99,8 +103,7 @@ static json_t *advice_part(const struct profile *profile)
     vec_each (rule, &advice.unchecked)
         json_array_append_new(unchecked,
                               json_pack("{ss ss}", "title", rule->rule->title, "flag", rule->flag));
-    json_t *part =
-        json_pack("{so so}", "findings", page_rows_end(&rows, advice.findings.count), "unchecked", unchecked);
+    json_t *part = json_pack("{so so}", "findings", page_rows_end(&rows, told), "unchecked", unchecked);
     advice_free(&advice);
     return part;
 }
