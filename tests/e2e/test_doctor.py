@@ -210,3 +210,13 @@ def test_the_machine(doctor, build, tmp_path):
     found = doctor(env=env | {"PROFILING_MODE": "true"})
     severities = [found[key]["severity"] for key in ("card", "temporary-directory", "profiling-mode")]
     assert severities == ["ok", "problem", "note"]
+
+
+def test_slices_outside_a_capture_are_not_passed_as_healthy_logs(build, tmp_path):
+    (tmp_path / "hwts.data.0.slice_0").write_bytes(bytes(64))
+    (tmp_path / "host_start.log").write_text("[Host]\nclock_monotonic_raw: 1\n")
+    done = subprocess.run(
+        [build / "bin/cairn", "doctor", tmp_path], capture_output=True, text=True, check=False
+    )
+    assert "Problem: Raw profiling data lies outside a capture" in done.stdout
+    assert "OK:" not in done.stdout

@@ -130,6 +130,21 @@ static void tell_of_logs(struct diagnoses *all, const struct inputs *inputs, cha
     }
 }
 
+/* Returns whether there are any. */
+static bool tell_of_loose_slices(struct diagnoses *all, const struct inputs *inputs)
+{
+    vec_each (file, &inputs->files)
+        if (fnmatch("*.slice_[0-9]*", file->name, 0) == 0) {
+            add_diagnosis(all, SEVERITY_PROBLEM, "loose-slices", file->path,
+                          "Raw profiling data lies outside a capture");
+            add_evidence(all,
+                         "Without the metadata in host/ and device_N/, its chip and clocks are unknown.");
+            prescribe(all, "Copy the whole PROF_* directory, or make one file of it with cairn pack.");
+            return true;
+        }
+    return false;
+}
+
 bool examine_paths(struct diagnoses *all, char *const *words, struct scheduling run)
 {
     size_t count = 0, captures = 0;
@@ -150,7 +165,8 @@ bool examine_paths(struct diagnoses *all, char *const *words, struct scheduling 
     tell_of_logs(all, &inputs, words);
     if (run.is_known && (run.has_steps || !all->list.count))
         diagnose_schedule(all, &run);
-    if (is_read && !captures && !schedules && !logs.list.count) {
+    bool has_slices = is_read && !captures && tell_of_loose_slices(all, &inputs);
+    if (is_read && !captures && !has_slices && !schedules && !logs.list.count) {
         add_diagnosis(all, SEVERITY_PROBLEM, "nothing-there", count == 1 ? words[0] : NULL,
                       "There is neither a capture nor a log");
         add_evidence(all, "No capture is made if the program never opens a device, or if PyTorch's loop ends "
