@@ -24,13 +24,24 @@ struct breakdown breakdown_within(const struct device *device, struct interval s
     return sums;
 }
 
-struct breakdown breakdown_of(const struct device *device)
+/* From the first interval of the lanes before `end_kind` to the last. */
+static struct breakdown breakdown_of_lanes(const struct device *device, size_t end_kind)
 {
     struct interval span = {INT64_MAX, INT64_MIN};
-    for (const intervals *list = device->overlap; list < device->overlap + OVERLAP_KINDS; list++)
+    for (const intervals *list = device->overlap; list < device->overlap + end_kind; list++)
         if (list->count)
             span =
                 (struct interval){MIN(span.start, list->items[0].start), MAX(span.end, vec_last(list)->end)};
     return breakdown_within(
         device, (struct interval){MAX(span.start, device->window.start), MIN(span.end, device->window.end)});
+}
+
+struct breakdown breakdown_of(const struct device *device)
+{
+    return breakdown_of_lanes(device, OVERLAP_KINDS);
+}
+
+struct breakdown breakdown_of_operators(const struct device *device)
+{
+    return breakdown_of_lanes(device, OVERLAP_FREE);
 }

@@ -14,5 +14,8 @@ struct breakdown {
 /* Over the device's window, from its first task to its last. */
 struct breakdown breakdown_of(const struct device *device);
 
+/* The same from its first operator to its last, without the tasks that set up and tear down. */
+struct breakdown breakdown_of_operators(const struct device *device);
+
 /* Over a stretch such as a step. What lies before the first task or behind the last is free. */
 struct breakdown breakdown_within(const struct device *device, struct interval span);

@@ -7,6 +7,7 @@
 
 enum { SLOWEST_STEPS = 3 };
 #define STANDS_OUT 1.05 /* Times the median. */
+#define FILLS_SPAN 0.8
 
 static const struct sheet_column device_columns[] = {
     {"device", "Device", SHOW_ID},
@@ -20,6 +21,7 @@ static const struct sheet_column device_columns[] = {
     {"exposed_communication_percent", "", SHOW_SHARE},
     {"idle_us", "Idle", SHOW_TIME},
     {"idle_percent", "", SHOW_SHARE},
+    {"operators_span_us", NULL, SHOW_TIME},
 };
 
 static bool communicates(const struct profile *profile)
@@ -61,6 +63,21 @@ static struct sheet_value since_origin(const struct statistics_page *page, int64
     return sheet_number(time ? if_placed(page->statistics->profile, time - page->origin) : NAN);
 }
 
+/* Setting a device up can take longer than all its operators, and would pass for a starved device. */
+static void note_idle_ends(const struct statistics_page *page, const struct device *device)
+{
+    int64_t whole = page->statistics->breakdowns[device - page->statistics->profile->devices.items].total;
+    struct breakdown b = breakdown_of_operators(device);
+    if (!b.total || (double)b.total >= FILLS_SPAN * (double)whole)
+        return;
+    sheet_note(page->sheet,
+               "  Device %d's operators span only %s, %s of it idle. --from=%lldus --to=%lldus selects that.",
+               device->id, shown(SHOW_TIME, (double)b.total).text,
+               shown(SHOW_SHARE, 100 * (double)b.ns[OVERLAP_FREE] / (double)b.total).text,
+               (long long)((b.span.start - page->origin) / 1000),
+               (long long)((b.span.end - page->origin + 999) / 1000));
+}
+
 void print_breakdowns(const struct statistics_page *page)
 {
     const struct profile *profile = page->statistics->profile;
@@ -77,9 +94,13 @@ void print_breakdowns(const struct statistics_page *page)
                   since_origin(page, b->span.start), sheet_number(total), sheet_number(computing),
                   sheet_share(computing, total), sheet_number((double)b->ns[OVERLAP_COMMUNICATION]),
                   sheet_number(exposed), sheet_share(exposed, total), sheet_number(idle),
-                  sheet_share(idle, total));
+                  sheet_share(idle, total),
+                  sheet_number(if_placed(profile, breakdown_of_operators(device).total)));
     }
     sheet_end_table(page->sheet);
+    vec_each (device, &profile->devices)
+        if (knows_gaps(profile))
+            note_idle_ends(page, device);
     if (!knows_gaps(profile))
         sheet_note(page->sheet, "  The file has neither start times nor waits, so idle time is not known.");
 }

@@ -15,7 +15,7 @@ import pytest
 
 from reports import Export, ns
 from synthetic import memory, workloads
-from synthetic.capture import US, VECTOR, Capture, Tensor
+from synthetic.capture import MEMCPY, US, VECTOR, Capture, Tensor
 from synthetic.graphs import Graphs
 
 LANES = {
@@ -278,6 +278,21 @@ def test_a_csv_without_start_times_has_no_idle_time(stats, text, tmp_path):
     assert (device["computing_us"], device["span_us"], device["idle_us"]) == (20, None, None)
     assert "idle time is not known" in text(path)
     assert "the sum of its kernels'" in text(path)
+
+
+def test_setting_up_is_told_from_idling_between_operators(stats, text, prof):
+    capture = Capture()
+    first = capture.enqueue(MEMCPY)
+    for offset in (89_000, 89_300):
+        capture.kernel("add", duration=100 * US, start=first.start + offset * US)
+    capture.write(prof)
+    (device,) = stats(prof)["devices"]
+    assert (round(device["span_us"]), round(device["operators_span_us"])) == (89_400, 400)
+    (note,) = [line for line in text(prof).splitlines() if "operators span" in line]
+    assert "only 400 us, 50.0% of it idle" in note
+    selection = [word for word in note.split() if word.startswith("--")]
+    assert stats(prof, *selection)["devices"][0]["kernels"] == 2
+    assert "operators span" not in text(prof, *selection)
 
 
 def test_names_stay_text_and_columns_align(stats, text, prof):
