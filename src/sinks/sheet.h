@@ -8,23 +8,11 @@
  * In JSON a table is a member that holds an array with an object for each row, and a field is a member. */
 #pragma once
 
+#include "base/shown.h"
 #include "base/text.h"
 #include "base/vec.h"
 
 #include <stdio.h>
-
-enum shown_as {
-    SHOW_TEXT,
-    SHOW_NAME,   /* Text that gives up its middle where a terminal is too narrow. */
-    SHOW_ID,     /* A whole number. */
-    SHOW_COUNT,  /* The same, in text with commas. */
-    SHOW_REAL,   /* Three decimals in text. */
-    SHOW_TIME,   /* Nanoseconds. Text picks a unit. JSON has microseconds, so end the key in _us. */
-    SHOW_BYTES,  /* Text picks a unit. */
-    SHOW_SHARE,  /* A percentage. */
-    SHOW_CHANGE, /* The same with a sign: more is red, and less green. */
-    SHOW_BAR,    /* A percentage with a bar. */
-};
 
 struct sheet_column {
     const char *key;     /* Null: only in text. */
@@ -75,12 +63,6 @@ void sheet_note(struct sheet *sheet, const char *format, ...) PRINTF_LIKE(2); /*
 /* These two print only in JSON. After sheet_member(), write one JSON value to sheet->out. */
 void sheet_field(struct sheet *sheet, const char *key, enum shown_as as, struct sheet_value value);
 void sheet_member(struct sheet *sheet, const char *key);
-
-/* A number as a text table shows it, for use in sentences: shown(SHOW_TIME, 1500).text is "1.50 us". */
-struct shown {
-    char text[64];
-};
-struct shown shown(enum shown_as as, double number);
 
 static inline struct sheet_value sheet_number(double number)
 {

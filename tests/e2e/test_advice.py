@@ -107,7 +107,7 @@ def test_pipe_rules_fire_on_each_chips_columns(advise, chip, case):
     title, group, subtype, kind, ratios, us = case
     kind = kind if chip.split_cores else CUBE
     result = advise(Tuned(chip).run("good").run("bad", kind, 8, ratios=ratios))[title]
-    assert (result[0], result[1], result[3], saving(result)) == (group, subtype, ["bad"], f"{us}.0 us")
+    assert (result[0], result[1], result[3], saving(result)) == (group, subtype, ["bad"], f"{us} us")
 
 
 def test_loading_must_limit_most_of_the_time(advise):
@@ -132,7 +132,7 @@ def test_few_blocks(advise):
     result = advise(Tuned().run("good").run("bad", blocks=6))[
         "Cube operators have fewer blocks than there are cores"
     ]
-    assert (result[3], saving(result)) == (["bad"], "300.0 us")
+    assert (result[3], saving(result)) == (["bad"], "300 us")
 
 
 @pytest.mark.parametrize(("level", "count"), [(1, 2), (1, 3), (0, 3)])
@@ -170,7 +170,7 @@ def test_a_wait_counts_only_while_no_stream_works(advise):
     for title, start in (("beside", 2010), ("hidden", 2300), ("late", 2700)):
         capture.run(title, count=1, stream=3, start=start * US)
     result = advise(capture)["Operators wait long for their turn"]
-    assert (result[0], result[3], saving(result)) == ("Operator Schedule", ["late"], "200.0 us")
+    assert (result[0], result[3], saving(result)) == ("Operator Schedule", ["late"], "200 us")
 
 
 def test_workspace(advise):
@@ -193,8 +193,8 @@ def test_findings_are_printed_largest_first_and_names_stay_text(advise):
     assert found["The cube unit is underused"][3] == [title]
     printed = advise.export.process.stdout
     assert "\x1b" not in printed
-    assert " 1. The vector unit is underused: up to 360.0 us to save" in printed
-    assert ". The cube unit is underused: up to 120.0 us to save" in printed
+    assert " 1. The vector unit is underused: up to 360 us to save" in printed
+    assert ". The cube unit is underused: up to 120 us to save" in printed
 
 
 @pytest.mark.parametrize("chip", CHIPS, ids=str)

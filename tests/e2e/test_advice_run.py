@@ -152,7 +152,7 @@ def test_each_long_gap_names_its_host_call(advise):
     evidence = only(advise(run), "idle-gaps", idle_us(run.tasks) - 12 * 3)
     assert "3 gaps" in evidence
     assert (
-        "aclopCompile 30.0 ms (once), aclrtMalloc 10.0 ms (once), host code outside CANN 5.0 ms" in evidence
+        "aclopCompile 30.0 ms (once), aclrtMalloc 10.0 ms (once), host code outside CANN 5.03 ms" in evidence
     )
 
 
@@ -187,7 +187,7 @@ def test_communication_counts_only_where_nothing_computes(advise, overlapped):
     if overlapped:
         assert advise(run) == {}
     else:
-        assert "hcom_allReduce_ 2.0 ms (once)" in only(advise(run), "exposed-communication", 2000)
+        assert "hcom_allReduce_ 2.00 ms (once)" in only(advise(run), "exposed-communication", 2000)
 
 
 @pytest.mark.parametrize("level", [0, 1])
@@ -196,7 +196,7 @@ def test_conversions(advise, level):
     for op_type, us in (("Cast", 300), ("Cast", 300), ("Transpose", 400), ("BroadcastTo", 900)):
         run.op(op_type, us, VECTOR)
     evidence = only(advise(run), "conversions", 1000)
-    assert "Cast 600.0 us (2 times), Transpose 400.0 us (once)." in evidence
+    assert "Cast 600 us (2 times), Transpose 400 us (once)." in evidence
 
 
 @pytest.mark.parametrize("level", [0, 1])
@@ -207,7 +207,7 @@ def test_ai_cpu_operators_count_while_nothing_else_runs(advise, level):
     run.op(us=3000)
     run.op("IndexPut", 700, AI_CPU, blocks=0, inputs=(Tensor((4,), "INT64"),))
     evidence = only(advise(run), "ai-cpu-fallback", 700)
-    assert ("IndexPut of INT64 700.0 us" in evidence) == (level == 1)
+    assert ("IndexPut of INT64 700 us" in evidence) == (level == 1)
 
 
 @pytest.mark.parametrize(
@@ -265,7 +265,7 @@ def test_a_low_clock_counts_only_while_the_cores_compute(advise):
     run.op(us=10_000, start=2 * MS)
     for time, mhz in ((1 * MS, 800), (2 * MS, 1800), (5 * MS, 1200), (8 * MS, 1800), (12 * MS, 800)):
         run.set_core_clock(time, mhz)
-    assert "3.0 ms below their rated 1800 MHz, at 1200 MHz" in only(advise(run), "falling-frequency", 1000)
+    assert "3.00 ms below their rated 1800 MHz, at 1200 MHz" in only(advise(run), "falling-frequency", 1000)
 
 
 def test_an_outlier_step(advise):
@@ -275,7 +275,7 @@ def test_an_outlier_step(advise):
         run.layers(2, us=2000 if step == 7 else 500)
     evidence = only(advise(run), "outlier-steps", 3600)
     assert "1 of 10 steps" in evidence
-    assert "Step 7 took 4.9 ms against 1.3 ms, with 3.6 ms more computing" in evidence
+    assert "Step 7 took 4.86 ms against 1.26 ms, with 3.60 ms more computing" in evidence
 
 
 def test_steps_that_all_vary_have_no_outliers(advise):
@@ -376,7 +376,7 @@ def test_text_tells_a_cause_once(build, stats, prof):
     assert rules == {"ai-cpu-fallback", "ai-cpu-operators", "ai-cpu-serial"}
     text = subprocess.run([build / "bin/cairn", "stats", prof], capture_output=True, text=True, check=True)
     assert text.stdout.count(" to save") == 1
-    assert " 1. Operators fell back to the AI CPU: up to 3.0 ms to save" in text.stdout
+    assert " 1. Operators fell back to the AI CPU: up to 3.00 ms to save" in text.stdout
 
 
 def told(build, prof):

@@ -282,9 +282,9 @@ def test_a_csv_without_start_times_has_no_idle_time(stats, text, tmp_path):
 
 def test_setting_up_is_told_from_idling_between_operators(stats, text, prof):
     capture = Capture()
-    first = capture.enqueue(MEMCPY)
-    for offset in (89_000, 89_300):
-        capture.kernel("add", duration=100 * US, start=first.start + offset * US)
+    capture.enqueue(MEMCPY, start=2000 * US)
+    for start in (91_000, 91_300):
+        capture.kernel("add", duration=100 * US, start=start * US)
     capture.write(prof)
     (device,) = stats(prof)["devices"]
     assert (round(device["span_us"]), round(device["operators_span_us"])) == (89_400, 400)

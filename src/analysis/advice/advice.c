@@ -1,6 +1,7 @@
 #include "analysis/advice/advice.h"
 
 #include "base/parallel.h"
+#include "base/shown.h"
 #include "base/sort.h"
 
 #define ENTRY(rule) check_##rule,
@@ -11,9 +12,7 @@ enum { CHECKS = COUNT_OF(checks) - 1, FEW_TASKS = 20000 };
 
 const char *time_text(struct arena *arena, double ns)
 {
-    return ns >= 999.95e6   ? arena_text(arena, "%.2f s", ns / 1e9)
-           : ns >= 999.95e3 ? arena_text(arena, "%.1f ms", ns / 1e6)
-                            : arena_text(arena, "%.1f us", ns / 1e3);
+    return arena_text(arena, "%s", shown(SHOW_TIME, ns).text);
 }
 
 DEFINE_SORT(sort_names, name, ((const double *)context)[*a] > ((const double *)context)[*b])

@@ -1,8 +1,9 @@
-/* Numbers for people. */
-#include "base/number.h"
-#include "sinks/sheet.h"
+#include "base/shown.h"
+
+#include "base/memory.h"
 
 #include <math.h>
+#include <stdio.h>
 
 struct unit {
     const char *name;
