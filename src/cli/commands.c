@@ -18,6 +18,11 @@ int run_command(const char *program, const struct command *commands, size_t coun
         print_help(stderr, program, commands, count);
         return EXIT_USAGE;
     }
+    if (argc == 3 && flag_is(argv[1], "help")) {
+        static char help[] = "--help";
+        argv[1] = argv[2];
+        argv[2] = help;
+    }
     const char *word = argv[1];
     if (flag_is(word, "--help") || flag_is(word, "-h") || flag_is(word, "help")) {
         print_help(stdout, program, commands, count);

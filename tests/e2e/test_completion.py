@@ -37,6 +37,11 @@ def test_bash_offers_every_command_and_option(build, options):
         assert {word.rstrip("=") for word in in_bash(build, command, "--")} == flags
 
 
+def test_help_with_a_command_is_that_commands(build, options):
+    for command in options:
+        assert cairn(build, "help", command).stdout == cairn(build, command, "--help").stdout
+
+
 def test_bash_leaves_files_to_the_shell(build):
     assert in_bash(build, "sql", "--dev") == ["--device="]
     assert in_bash(build, "completion", "z") == ["zsh"]
