@@ -57,6 +57,12 @@ static struct steps find_any(const struct profile *profile, const struct device 
     return steps;
 }
 
+int64_t starts_end(const struct steps *steps, const struct step *step)
+{
+    bool is_cut = steps->source == STEPS_SEQUENCE && step != vec_last(&steps->all);
+    return is_cut ? MIN(step->time.end, step[1].time.start) : step->time.end;
+}
+
 void keep_steps(struct device *device, const struct steps *steps)
 {
     struct steps *kept = arena_copy(&device->arena, steps, sizeof *steps);
@@ -74,7 +80,7 @@ struct steps steps_of(const struct profile *profile, const struct device *device
     struct steps steps = {0};
     int64_t *durations = resize(NULL, found.all.count + 1, sizeof *durations);
     vec_each (step, &found.all)
-        if (step->time.start >= device->window.start && step->time.end <= device->window.end) {
+        if (step->time.start >= device->window.start && starts_end(&found, step) <= device->window.end) {
             durations[steps.all.count] = step->time.end - step->time.start;
             vec_push(&steps.all, *step);
         }

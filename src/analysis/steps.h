@@ -25,6 +25,10 @@ struct steps {
 struct steps steps_of(const struct profile *profile, const struct device *device, const char *range);
 void steps_free(struct steps *steps);
 
+/* The time before which all of a step's tasks start. A sequence is cut by starts, so what starts while a
+ * step's last kernel still runs is the next step's. */
+int64_t starts_end(const struct steps *steps, const struct step *step);
+
 /* Makes these the ones that steps_of() picks from, whatever its `range`. Call it before narrowing: what is
  * left afterwards may no longer repeat. */
 void keep_steps(struct device *device, const struct steps *steps);

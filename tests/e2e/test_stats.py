@@ -295,6 +295,18 @@ def test_setting_up_is_told_from_idling_between_operators(stats, text, prof):
     assert "operators span" not in text(prof, *selection)
 
 
+def test_a_step_that_overlaps_the_next_selects_only_its_kernels(stats, prof):
+    capture = Capture()
+    for start in range(2000, 3000, 200):
+        capture.kernel("embed", duration=20 * US, start=start * US)
+        capture.kernel("matmul", duration=100 * US, start=(start + 30) * US)
+        capture.kernel("sample", duration=150 * US, start=(start + 140) * US, stream=3)
+    capture.write(prof)
+    answer = stats(prof, "--step=2")
+    assert {row["name"]: row["count"] for row in answer["names"]} == {"embed": 1, "matmul": 1, "sample": 1}
+    assert [(row["step"], round(row["duration_us"])) for row in answer["steps"]] == [(2, 290)]
+
+
 def test_names_stay_text_and_columns_align(stats, text, prof):
     capture, names = Capture(), ['a\x1b[2J"\\\u009b', "矩阵乘法", "plain"]
     for name in names:

@@ -151,7 +151,8 @@ static char *find_steps_time(const struct choice *choice, const struct steps *st
         has_first |= step->number == choice->first_step;
         has_last |= step->number == choice->last_step;
         if (step->number >= choice->first_step && step->number <= choice->last_step)
-            found = (struct interval){MIN(found.start, step->time.start), MAX(found.end, step->time.end)};
+            found = (struct interval){MIN(found.start, step->time.start),
+                                      MAX(found.end, starts_end(steps, step))};
     }
     if (!has_first || !has_last)
         return formatted("device %d has no whole step %" PRIu64 ". Its steps are %u to %u, from %s", device,
