@@ -169,6 +169,7 @@ struct profile {
     struct arena arena;
     const struct capture *capture;
     struct csv_source *csv;  /* Null unless it was read from a CSV file: see from_csv.h. */
+    struct torch *torch;     /* Null unless it came from a *_ascend_pt directory: see torch.h. */
     const struct chip *chip; /* Null if none is known. */
     uint32_t pid;
     bool detailed; /* Collected at level 1 or above, with types and shapes. */
