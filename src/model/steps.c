@@ -198,7 +198,7 @@ static void add_marked_steps(struct device *device, step_points *marks)
 
 void find_steps(struct device *device)
 {
-    struct steps_of_device *steps = device->steps = zeroed(1, sizeof *steps);
+    device->steps = zeroed(1, sizeof *device->steps);
     step_points of_models = {0}, marks = {0};
     uint64_t unknown = 0;
     uint16_t first_unknown = 0;
