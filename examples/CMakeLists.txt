@@ -15,4 +15,9 @@ target_link_libraries(marks PRIVATE sim_ascendcl sim_nnopbase sim_opapi sim_mspr
 add_executable(serve serve.c)
 target_link_libraries(serve PRIVATE sim_ascendcl sim_nnopbase sim_opapi)
 
+add_executable(torch_job torch_job.c torch/device.c torch/framework.c torch/records.c torch/training.c)
+target_include_directories(torch_job PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(torch_job PRIVATE sim_ascendcl sim_nnopbase sim_opapi sim_hccl sim_msprofiler
+                                        sim_ascend_hal Threads::Threads)
+
 add_subdirectory(mspti)

@@ -67,7 +67,7 @@ struct PACKED torch_memory_record {
     int8_t device_type, device;
     uint8_t component; /* After 7.0.0. */
     uint8_t action;    /* From 6.0.rc1. */
-    uint8_t allocator; /* From 6.0.rc3. */
+    uint8_t allocator; /* From 6.0.rc2. */
     uint64_t thread, pid;
 };
 
@@ -103,7 +103,7 @@ struct torch_layout {
     uint8_t texts[TORCH_TEXTS]; /* Type of each text of a range; 0 if it has none. */
 };
 
-enum { TORCH_LAYOUTS = 5 };
+enum { TORCH_LAYOUTS = 6 };
 
 /* Newest first. */
 static inline const struct torch_layout *torch_layout(unsigned index)
@@ -112,6 +112,7 @@ static inline const struct torch_layout *torch_layout(unsigned index)
         {"7.1.0", 58, 77, 1, {2, 3, 4, 5, 6, 7, 8, 9, 10}},
         {"6.0.0", 58, 76, 1, {2, 3, 4, 5, 6, 7, 8, 9, 10}},
         {"6.0.rc3", 58, 76, 2, {3, 4, 5, 6, 0, 7, 8, 9, 10}},
+        {"6.0.rc2", 57, 76, 2, {3, 4, 5, 0, 0, 0, 6, 7, 8}},
         {"6.0.rc1", 57, 75, 2, {3, 4, 5, 0, 0, 0, 6, 7, 8}},
         {"5.0.0", 57, 58, 2, {3, 4, 5, 0, 0, 0, 6, 7, 8}},
     };
