@@ -86,6 +86,15 @@ cairn_program(msprof cairn_launch cairn_sinks)
 
 cairn_program(cairn cairn_fault cairn_launch cairn_sinks)
 
+# Only this program links MPI. cairn starts it under mpirun or srun.
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND)
+  add_executable(cairn-mpi cli/cairn-mpi/main.c)
+  target_link_libraries(cairn-mpi PRIVATE cairn_base MPI::MPI_C)
+  set_target_properties(cairn-mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cairn)
+  add_dependencies(cairn cairn-mpi)
+endif()
+
 cairn_program(asys cairn_fault cairn_launch)
 
 cairn_program(msaicerr cairn_fault PkgConfig::ELF)
