@@ -1,6 +1,7 @@
 /* Finds the captures that a command is for, and runs it on each. */
 #include "cli/msprof/reading.h"
 
+#include "cli/msprof/torch_npu.h"
 #include "cli/sources.h"
 
 #include <malloc.h>
@@ -66,5 +67,7 @@ int command_read(const struct reading_options *options)
     bool failed = tally.failed || !tally.done;
     sources_close(&sources, failed);
     free(stem);
+    if (!failed && options->actions & ACTION_EXPORT && !options->dest)
+        outlive_torch_npu_poll(options->input, options->outputs.text);
     return failed;
 }
