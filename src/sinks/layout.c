@@ -158,6 +158,8 @@ planned_files plan_files(struct arena *arena, const struct catalog *catalog,
     struct planning p = {arena, catalog, choice, .suffix = ""};
     void (*const steps[])(struct planning *) = {plan_timelines, plan_reports};
     for (size_t step = 0; choice->text && step < COUNT_OF(steps); step++) {
+        if (steps[step] == plan_timelines ? choice->no_timeline : choice->no_reports)
+            continue;
         if (!choice->split || !profile->devices.count) {
             p.side = choice->split ? &profile->capture->host : NULL;
             steps[step](&p);

@@ -8,6 +8,7 @@
 
 struct output_choice {
     bool text, db;
+    bool no_timeline, no_reports;
     bool json;             /* Reports as JSON, not CSV. */
     bool split;            /* The layout of CANN 7. */
     uint64_t hidden_lanes; /* See choose_lanes(). */

@@ -54,7 +54,7 @@ static void keep_texts(struct writing *w, bool timelines)
 static void note_absences(const struct writing *w)
 {
     vec_each (table, &w->export->catalog->reports) {
-        bool is_absent = w->export->choice.text && (*table)->why_empty;
+        bool is_absent = w->export->choice.text && !w->export->choice.no_reports && (*table)->why_empty;
         vec_each (file, &w->text.files)
             is_absent &= file->plan->table != *table || !file->slices.count;
         if (is_absent)
@@ -79,7 +79,7 @@ static void write_files(struct writing *w)
     progress_begin("Writing", items);
     parallel_for(export->choice.db + 1 + w->text.chunks.count, write_some, w);
     int error = text_files_finish(&w->text);
-    if (!w->db_failure && !error)
+    if (!w->db_failure && !error && !export->choice.no_reports)
         error = stage_advice(export, &w->staging);
     if (w->db_failure || error) {
         export->failure = write_failure(export, w->db_failure ? w->db_failure : strerror(-error));

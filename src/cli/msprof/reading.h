@@ -19,7 +19,7 @@ struct reading_options {
     bool strict; /* Any loss fails the command. */
 };
 
-enum { READING_FLAGS = 16 };
+enum { READING_FLAGS = 17 };
 
 struct flag_group reading_flags(const char *given[READING_FLAGS]);
 
