@@ -55,6 +55,7 @@ class Job:
     microbatches: int = 1
     layers: int = 1  # Of a stage.
     last_stage: float = 1  # Above 1, it also runs the output layer: so many times a stage's work in all.
+    overlap: bool = False  # Some kernels run beside the all-reduce of the gradients.
     noise: float = 0.02  # The deviation of a kernel's time. The host's is ten times that.
     skew_ms: float = 50  # Each host's wall clock is off by up to this much. Each card's also drifts.
     torch: bool = False  # *_ascend_pt directories, and not bare PROF_*.

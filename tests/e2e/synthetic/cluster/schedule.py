@@ -99,6 +99,11 @@ class Meeting:
         self.end = np.where(where, np.maximum(self.end, end), self.end)
         return np.where(where, end + SIGNAL, start)
 
+    def stage(self):
+        """Copies to HCCL's own buffer. Returns when it is done."""
+        start, how = self.start + US, (self.size, ON_CHIP, SDMA, UNSET)
+        return self.task(COPY, 0, self.ranks, start, start + SIGNAL + self.size // CHIP_SPEED, how)
+
     def signal(self, plane, peers, now, until, where=True):
         """Tells the peer, and waits for its answer."""
         far = self.schedule.is_far(self.ranks, peers)
@@ -221,9 +226,7 @@ class Schedule:
         hosts = self.job.host(groups.members)
         is_mesh = operator is ALL_TO_ALL or (hosts == hosts[:, :1]).all()
         share = max(4, 2 * size // groups.size if is_mesh else 2 * size - 2 * size // groups.size)
-        now = meeting.start + US
-        how = size, ON_CHIP, SDMA, UNSET
-        now = meeting.task(COPY, 0, ranks, now, now + SIGNAL + size // CHIP_SPEED, how)
+        now = meeting.stage()
         came = self._of_all(ranks, now + 3 * SIGNAL)
         all_came = came[groups.members].max(axis=1)[row] + 3 * US
 
@@ -249,11 +252,12 @@ class Schedule:
             Meeting(self, operator, self.groups["pp"], ranks, ACTIVATIONS)
             for operator, ranks in zip(operators, (senders, receivers))
         ]
-        both_came = np.maximum(sides[0].start, sides[1].start) + 4 * US
+        staged = [side.stage() for side in sides]
+        both_came = np.maximum(*staged) + 3 * US
         until = both_came + self._transfer_time(senders, receivers, ACTIVATIONS)
         far = self.is_far(senders, receivers)
-        for side, peers, moves in zip(sides, (receivers, senders), (far, ~far)):
-            now = side.signal(0, peers, side.start + US, both_came)
+        for side, ready, peers, moves in zip(sides, staged, (receivers, senders), (far, ~far)):
+            now = side.signal(0, peers, ready, both_came)
             now = side.move(COPY, 0, peers, now, until, ACTIVATIONS, where=moves)
             side.signal(0, peers, now, until + 3 * US)
             side.close()
@@ -273,6 +277,15 @@ class Schedule:
         if stage == job.pipeline - 1 and job.last_stage > 1:
             self._kernel(ranks, OUTPUT, load * job.layers * (job.last_stage - 1))
 
+    def _reduce_gradients(self):
+        free = self.card.copy()
+        self._collective(ALL_REDUCE, "dp", self.all, GRADIENTS)
+        if self.job.overlap:
+            reduced, self.card = self.card, free
+            for operator in LAYER:
+                self._kernel(self.all, operator)
+            self.card = np.maximum(self.card, reduced)
+
     def _step(self, number):
         """All microbatches forward, then all backward at twice the work; the gradients; the loss."""
         job, begin, idle_since = self.job, self.host.copy(), self.card.copy()
@@ -285,7 +298,7 @@ class Schedule:
                     if index:
                         self._hand_over(order[index - 1][1], ranks)
                     self._pass(stage, ranks, load)
-        self._collective(ALL_REDUCE, "dp", self.all, GRADIENTS)
+        self._reduce_gradients()
         self._kernel(self.all, OPTIMIZER)
         self._collective(ALL_REDUCE, "default_group", self.all, 4)
         self._synchronize(self.all)
