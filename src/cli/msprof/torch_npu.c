@@ -1,6 +1,6 @@
 #include "cli/msprof/torch_npu.h"
 
-#include "base/memory.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "sinks/layout.h"
 
@@ -9,11 +9,10 @@
 #include <poll.h>
 #include <stdio.h>
 #include <sys/inotify.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    MOST_WRAPPERS = 4,
+    MOST_WRAPPERS = 2,
     OVER_ONE_POLL_MS = 150,
     TEXT_PATIENCE_MS = 2000,
     /* When both types are wanted nobody looks for the database, and all of this is spent. */
@@ -45,47 +44,59 @@ static pid_t parent_of(pid_t process)
     return parent;
 }
 
-/* Whether /proc/<process>/<entry> is the same file for both. */
-static bool have_same(const char *entry, pid_t a, pid_t b)
+static bytes command_line_of(pid_t process)
 {
-    char *links[] = {formatted("/proc/%d/%s", a, entry), formatted("/proc/%d/%s", b, entry)};
-    struct stat first, second;
-    bool is_same = stat(links[0], &first) == 0 && stat(links[1], &second) == 0 &&
-                   first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-    free(links[0]);
-    free(links[1]);
+    char *path = formatted("/proc/%d/cmdline", process);
+    bytes line = {0};
+    int file = open_regular(path);
+    if (file >= 0) {
+        vec_reserve(&line, PATH_MAX);
+        ssize_t size = read_at(file, line.items, PATH_MAX, 0);
+        line.count = MAX(size, 0);
+        close(file);
+    }
+    free(path);
+    return line;
+}
+
+static bool is_fork_of(pid_t child, pid_t parent)
+{
+    bytes a = command_line_of(child), b = command_line_of(parent);
+    bool is_same = a.count && a.count == b.count && memcmp(a.items, b.items, a.count) == 0;
+    vec_free(&a);
+    vec_free(&b);
     return is_same;
 }
 
-static bool holds_epoll(DIR *descriptors)
+static bool may_hold_epoll(pid_t process)
 {
-    for (struct dirent *entry; (entry = readdir(descriptors));) {
-        char target[64] = "";
-        if (readlinkat(dirfd(descriptors), entry->d_name, target, sizeof target - 1) > 0 &&
-            strstr(target, "[eventpoll]"))
-            return true;
-    }
-    return false;
-}
-
-/* torch_npu sets no variable, and servers rename their processes. But whoever reads our output is then a fork
- * of the task manager, and has inherited its epoll descriptor. */
-static bool is_run_by_task_manager(void)
-{
-    struct stat output;
-    if (fstat(STDOUT_FILENO, &output) != 0 || !S_ISFIFO(output.st_mode))
-        return false;
-    pid_t reader = getppid();
-    for (int i = 0; i < MOST_WRAPPERS && have_same("fd/1", reader, getpid()); i++)
-        reader = parent_of(reader);
-    char *path = formatted("/proc/%d/fd", reader);
+    char *path = formatted("/proc/%d/fd", process);
     DIR *descriptors = opendir(path);
     free(path);
     if (!descriptors)
         return true; /* A needless wait costs less than lost results. */
-    bool is_fork = holds_epoll(descriptors) && have_same("exe", reader, parent_of(reader));
+    bool holds = false;
+    for (struct dirent *entry; !holds && (entry = readdir(descriptors));) {
+        char target[64] = "";
+        holds = readlinkat(dirfd(descriptors), entry->d_name, target, sizeof target - 1) > 0 &&
+                strstr(target, "[eventpoll]");
+    }
     closedir(descriptors);
-    return is_fork;
+    return holds;
+}
+
+/* torch_npu sets no variable, and servers rename their processes. But what runs msprof is then a fork of the
+ * task manager, and has inherited its epoll descriptor. */
+static bool is_run_by_task_manager(void)
+{
+    pid_t caller = getppid();
+    for (int wrappers = 0; wrappers <= MOST_WRAPPERS && caller; wrappers++) {
+        pid_t parent = parent_of(caller);
+        if (is_fork_of(caller, parent) && may_hold_epoll(caller))
+            return true;
+        caller = parent;
+    }
+    return false;
 }
 
 /* On a busy machine a poll can be late by any fixed time, so this waits for the listing itself. */
@@ -103,6 +114,7 @@ void outlive_torch_npu_poll(const char *capture, bool has_text)
 {
     if (!lies_in_torch_directory(capture) || !is_run_by_task_manager())
         return;
+    puts("Waiting until torch_npu has seen the files.");
     char *polled = formatted("%s/%s", capture, has_text ? REPORT_DIRECTORY : ".");
     await_listing(polled, has_text ? TEXT_PATIENCE_MS : DATABASE_PATIENCE_MS);
     free(polled);
