@@ -19,7 +19,7 @@ int side_number(const char *name)
     return is_device ? (int)number : HOST_SIDE - 1;
 }
 
-static bool any_entry(const char *path, bool (*test)(const char *path, const char *name))
+bool any_entry(const char *path, bool (*test)(const char *path, const char *name))
 {
     DIR *directory = opendir(path);
     bool found = false;
@@ -112,7 +112,17 @@ void search_free(struct search *search)
     }
 }
 
+static bool is_capture(const char *path)
+{
+    return any_entry(path, is_side);
+}
+
 int find_captures(const char *root, struct search *search)
+{
+    return find_directories(root, is_capture, search);
+}
+
+int find_directories(const char *root, bool (*is_wanted)(const char *path), struct search *search)
 {
     DIR *directory = opendir(root);
     if (!directory)
@@ -130,11 +140,11 @@ int find_captures(const char *root, struct search *search)
         if (entry->fts_info != FTS_D)
             continue;
         bool is_hidden = entry->fts_level > 0 && text_starts(text_of(entry->fts_name), STAGING_PREFIX);
-        bool is_capture = !is_hidden && any_entry(entry->fts_path, is_side);
-        if (!is_hidden && !is_capture && !is_job(entry->fts_path))
+        bool is_found = !is_hidden && is_wanted(entry->fts_path);
+        if (!is_hidden && !is_found && !is_job(entry->fts_path))
             continue;
         fts_set(walk, entry, FTS_SKIP);
-        paths *list = is_capture ? &search->captures : &search->too_old;
+        paths *list = is_found ? &search->captures : &search->too_old;
         if (!is_hidden)
             vec_push(list, formatted("%s", entry->fts_path));
     }

@@ -32,5 +32,8 @@ char *torch_directory_around(const char *path);
 void torch_directory_open(struct torch_directory *directory, const char *path, struct findings *findings);
 void torch_directory_close(struct torch_directory *directory);
 
+/* The clock of the records in FRAMEWORK. False if nothing says how it relates to the time of day. */
+bool torch_clock(const struct torch_directory *directory, const struct capture *capture, struct clock *clock);
+
 /* A switch of either part of the config, such as "with_stack" or "_l2_cache". */
 bool torch_switch(const struct torch_directory *directory, const char *key);

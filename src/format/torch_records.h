@@ -118,3 +118,16 @@ static inline const struct torch_layout *torch_layout(unsigned index)
     };
     return &layouts[index];
 }
+
+/* The tracer's files in 6.0.rc1 and rc2, both of TLVs. torch.python_func_call has the function's name behind
+ * this. */
+struct PACKED torch_older_call_record {
+    uint64_t time, thread, pid;
+    uint8_t tag;
+};
+
+/* torch.python_module_call has the module's identity and its class behind this. */
+struct PACKED torch_older_module_record {
+    uint64_t call; /* Its place in torch.python_func_call. */
+    uint64_t thread, pid;
+};

@@ -4,6 +4,7 @@
 #include "model/dialect.h"
 #include "model/from_csv.h"
 #include "model/loading.h"
+#include "model/torch.h"
 #include "model/ts_track.h"
 
 #include <math.h>
@@ -159,7 +160,7 @@ void narrow_subjects(const struct profile *profile, struct device *device, const
 
 bool has_records(const struct profile *profile)
 {
-    bool found = profile->calls.count > 0;
+    bool found = profile->calls.count > 0 || (profile->torch && profile->torch->ops.count);
     vec_each (device, &profile->devices)
         found |= device->tasks.count > 0;
     for (size_t i = 0; !profile->csv && subjects[i]; i++)
@@ -177,6 +178,7 @@ uint64_t count_operators(const struct profile *profile)
 
 void profile_free(struct profile *profile)
 {
+    torch_free(profile->torch);
     if (profile->csv)
         release_csv(profile);
     else

@@ -69,6 +69,7 @@ struct torch_step {
     /* From its first kernel to its last one or its end on the host. */
     struct interval span;
     bool launches; /* Else nothing was launched in it, and torch_npu's text reports leave it out. */
+    int64_t reach; /* The latest end of a span so far, for torch_step_at(). */
 };
 
 /* Whether a task has an operator, or why not. */
@@ -76,9 +77,10 @@ enum torch_join {
     TORCH_JOINED,
     TORCH_NO_OPERATORS, /* None was recorded. */
     TORCH_NO_LAUNCH,    /* The host has no record of a call that launched it. */
-    TORCH_NOT_QUEUED,   /* Its launch lies in no dequeue, and in no operator of its thread. */
+    TORCH_NOT_QUEUED,   /* Its launch lies in no dequeue. */
     TORCH_NO_ENQUEUE,   /* Its dequeue has no enqueue. */
-    TORCH_OUTSIDE,      /* It was enqueued outside every operator. */
+    TORCH_OUTSIDE,      /* It was launched outside every operator. */
+    TORCH_OTHER_THREAD, /* The innermost operator at the time was another thread's. */
     TORCH_JOINS
 };
 
@@ -99,6 +101,7 @@ struct torch {
     VEC(struct torch_step) steps;         /* By start. */
 
     uint32_t *owners;            /* For each of the profile's calls: see torch_call_op(). */
+    bool *is_collective;         /* For each call: a communication operator stands for its tasks. */
     uint64_t joins[TORCH_JOINS]; /* The rows of op_summary, by what became of them. */
 };
 
@@ -160,8 +163,16 @@ const struct torch_queued *torch_dequeue_at(const struct torch *torch, int64_t t
 const struct torch_step *torch_step_at(const struct torch *torch, int64_t time);
 
 /* The innermost module around an operator, or NAME_NA: by the Python tracer, else by the operator's record.
+ * In the backward pass it is the forward operator's.
  */
 name torch_op_module(const struct profile *profile, uint32_t op);
+
+/* Whether a task counts towards an operator's device time, as those do that the timeline draws an arrow to.
+ */
+bool torch_counts_task(const struct profile *profile, const struct device *device, const struct task *task);
+
+struct communication_op;
+bool torch_counts_communication(const struct communication_op *op);
 
 /* Nanoseconds. Device time is that of the kernels, copies and communication operators that it launched. */
 struct torch_cost {
