@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,7 +16,10 @@
 #include <time.h>
 #include <unistd.h>
 
+/* A signal handler reads the list, so it is whole after each store. The lock is among those that change it.
+ */
 static struct staging *_Atomic open_staging;
+static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Other threads may still add files, hence the rounds. */
 static void remove_open(void)
@@ -124,9 +128,12 @@ int staging_open(struct staging *staging, const char *root, const char *beside)
     if (error)
         return error;
     static bool registered;
+    pthread_mutex_lock(&open_lock);
     registered = registered || remove_open_at_end();
     staging->outer = open_staging;
     open_staging = staging;
+    pthread_mutex_unlock(&open_lock);
+    staging->is_open = true;
     return take_lock(staging);
 }
 
@@ -184,9 +191,14 @@ void staging_close(struct staging *staging)
 {
     if (staging->lock >= 0)
         close(staging->lock);
-    if (open_staging == staging) {
+    if (staging->is_open) {
         remove_tree(staging->path);
-        open_staging = staging->outer;
+        pthread_mutex_lock(&open_lock);
+        struct staging *_Atomic *link = &open_staging;
+        while (*link != staging)
+            link = &(*link)->outer;
+        *link = staging->outer;
+        pthread_mutex_unlock(&open_lock);
     }
     vec_each (file, &staging->files) {
         free(file->from);

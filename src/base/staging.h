@@ -18,14 +18,15 @@ struct staging {
     char stamp[STAMP_SIZE]; /* Local time: the first second from now that no file and no other writer has. */
     bool has_older;         /* Stamped files were there before. */
     char *root, *path;
-    struct staging *outer;
+    struct staging *_Atomic outer;
+    bool is_open;
     int lock;
     atomic_uint scratches;
     VEC(struct staged) files;
 };
 
 /* Stamped files are looked for in `root` and its subdirectory `beside`. What a killed writer left is removed.
- * Close the latest first. Open ones are also removed at exit and on Ctrl-C.
+ * Threads may each have their own. Open ones are also removed at exit and on Ctrl-C.
  * Returns 0 or a negative errno. */
 int staging_open(struct staging *staging, const char *root, const char *beside);
 

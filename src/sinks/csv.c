@@ -46,6 +46,8 @@ void emit_csv_row(struct row *row)
         }
         *out++ = ',';
     }
+    out[-1] = '\r';
+    out += chunk->has_crlf;
     out[-1] = '\n';
     chunk->text.count = out - chunk->text.items;
     vec_push(&chunk->row_ends, chunk->text.count);

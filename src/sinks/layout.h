@@ -25,6 +25,7 @@ struct planned_file {
     const char *stem;
     const struct table *table; /* Null for a timeline. */
     parts parts;
+    bool is_torch_csv; /* Its rows end in CRLF, and it is never sliced. */
 };
 typedef VEC(struct planned_file) planned_files;
 

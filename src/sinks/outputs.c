@@ -108,14 +108,12 @@ static void write_files(struct writing *w)
     free(w->db_failure);
 }
 
-static enum outcome outcome_of(const struct exporting *export)
+enum outcome outcome_of_profile(const struct profile *profile, const struct findings *findings)
 {
-    if (export->failure)
-        return OUTCOME_FAILED;
-    if (export->findings->losses.count)
+    if (findings->losses.count)
         return OUTCOME_PARTIAL;
-    uint64_t kernels = count_operators(export->catalog->profile);
-    vec_each (device, &export->catalog->profile->devices)
+    uint64_t kernels = count_operators(profile);
+    vec_each (device, &profile->devices)
         kernels += device->nameless_kernels;
     return kernels ? OUTCOME_COMPLETE : OUTCOME_NO_KERNELS;
 }
@@ -132,7 +130,8 @@ void export_write(struct exporting *export)
             export->failure = "none of its records can be read";
         else
             write_files(&w);
-        export->outcome = outcome_of(export);
+        export->outcome =
+            export->failure ? OUTCOME_FAILED : outcome_of_profile(export->catalog->profile, export->findings);
         error = stage_receipt(export, &w.staging);
     }
     error = error ? error : staging_publish(&w.staging);

@@ -7,6 +7,9 @@
 
 enum outcome { OUTCOME_COMPLETE, OUTCOME_PARTIAL, OUTCOME_NO_KERNELS, OUTCOME_FAILED };
 
+/* Of an export that did not fail. */
+enum outcome outcome_of_profile(const struct profile *profile, const struct findings *findings);
+
 struct written {
     const char *name; /* Relative to the root. */
     uint64_t rows;

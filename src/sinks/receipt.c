@@ -23,34 +23,49 @@ static json_t *devices_of(const struct capture *capture)
     return devices;
 }
 
-static json_t *receipt_of(const struct exporting *export)
+const char *outcome_name(enum outcome outcome)
 {
     static const char *const outcomes[] = {"complete", "partial", "no_kernels", "failed"};
-    const struct profile *profile = export->catalog->profile;
-    json_t *files = json_array(), *absent = json_array(), *losses = json_array(), *notes = json_array();
-    json_t *advice = json_array();
-    vec_each (title, &export->advice_files)
-        json_array_append_new(advice, json_of_text(*title));
-    vec_each (file, &export->files)
-        json_array_append_new(files,
-                              json_pack("{s:s,s:I}", "name", file->name, "rows", (json_int_t)file->rows));
-    vec_each (absence, &export->findings->absences)
+    return outcomes[outcome];
+}
+
+void add_findings_to(json_t *receipt, const struct findings *findings)
+{
+    json_t *absent = json_array(), *losses = json_array(), *notes = json_array();
+    vec_each (absence, &findings->absences)
         json_array_append_new(absent,
                               json_pack("{s:s,s:s}", "report", absence->report, "reason", absence->reason));
-    vec_each (loss, &export->findings->losses)
+    vec_each (loss, &findings->losses)
         json_array_append_new(
             losses,
             json_pack("{s:o,s:o,s:o,s:o}", "file", json_of_text(loss->file), "records",
                       loss->records == UNKNOWN_COUNT ? json_null() : json_integer((json_int_t)loss->records),
                       "cause", json_of_text(loss->cause), "effect", json_of_text(loss->effect)));
-    vec_each (note, &export->findings->notes)
+    vec_each (note, &findings->notes)
         json_array_append_new(notes, json_of_text(*note));
-    return json_pack(
-        "{s:i,s:s,s:o,s:s,s:o*,s:b,s:I,s:o,s:o,s:o,s:o,s:o,s:o}", "version", 1, "stamp", export->stamp,
-        "capture", json_of_text(profile->capture->title), "status", outcomes[export->outcome], "error",
+    json_object_set_new(receipt, "absent", absent);
+    json_object_set_new(receipt, "losses", losses);
+    json_object_set_new(receipt, "notes", notes);
+}
+
+static json_t *receipt_of(const struct exporting *export)
+{
+    const struct profile *profile = export->catalog->profile;
+    json_t *files = json_array(), *advice = json_array();
+    vec_each (title, &export->advice_files)
+        json_array_append_new(advice, json_of_text(*title));
+    vec_each (file, &export->files)
+        json_array_append_new(files,
+                              json_pack("{s:s,s:I}", "name", file->name, "rows", (json_int_t)file->rows));
+    json_t *receipt = json_pack(
+        "{s:i,s:s,s:o,s:s,s:o*,s:b,s:I,s:o}", "version", 1, "stamp", export->stamp, "capture",
+        json_of_text(profile->capture->title), "status", outcome_name(export->outcome), "error",
         export->failure ? json_of_text(export->failure) : NULL, "simulated", profile->capture->simulated,
-        "kernels", (json_int_t)count_operators(profile), "files", files, "absent", absent, "losses", losses,
-        "notes", notes, "devices", devices_of(profile->capture), "advice", advice);
+        "kernels", (json_int_t)count_operators(profile), "files", files);
+    add_findings_to(receipt, export->findings);
+    json_object_set_new(receipt, "devices", devices_of(profile->capture));
+    json_object_set_new(receipt, "advice", advice);
+    return receipt;
 }
 
 /* Takes `value`. */

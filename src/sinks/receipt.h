@@ -10,6 +10,11 @@
 int stage_receipt(struct exporting *export, struct staging *staging);
 int stage_advice(struct exporting *export, struct staging *staging);
 
+const char *outcome_name(enum outcome outcome);
+
+/* Sets the members "absent", "losses" and "notes". */
+void add_findings_to(json_t *receipt, const struct findings *findings);
+
 /* Losses and failures go to stderr, the rest to stdout. */
 void print_summary(const struct exporting *export);
 

@@ -66,7 +66,8 @@ static void open_slice(struct text_files *text, struct text_file *file)
     vec_push(&file->slices, {.path = staging_scratch(text->staging)});
     file->out = bulk_create(vec_last(&file->slices)->path);
     if (file->plan->kind == TEXT_CSV) {
-        char *header = formatted("%s\n", file->plan->table->columns);
+        char *header =
+            formatted("%s%s", file->plan->table->columns, file->plan->is_torch_csv ? "\r\n" : "\n");
         bulk_write(&file->out, header, strlen(header));
         free(header);
     }
@@ -74,7 +75,7 @@ static void open_slice(struct text_files *text, struct text_file *file)
 
 static void write_chunk(struct text_files *text, struct text_file *file, struct chunk_text *chunk)
 {
-    uint64_t limit = file->plan->kind == TEXT_CSV ? ROWS_PER_CSV : UINT64_MAX;
+    uint64_t limit = file->plan->kind == TEXT_CSV && !file->plan->is_torch_csv ? ROWS_PER_CSV : UINT64_MAX;
     if (file->plan->kind != TEXT_CSV && !file->slices.count && chunk->text.count)
         chunk->text.items[0] = '[';
     for (size_t row = 0, from = 0; row < chunk->row_ends.count && !text->error;) {
@@ -96,6 +97,7 @@ static void format_chunk(const struct text_files *text, const struct chunk *chun
         const struct planned_file *plan = text->files.items[chunk->file].plan;
         buffer->row.emit = plan->kind == TEXT_CSV ? emit_csv_row : emit_json_row;
         buffer->columns = plan->table->columns;
+        buffer->has_crlf = plan->is_torch_csv;
         buffer->row.count = 0;
         buffer->row.wide = NULL;
         buffer->row.needed = 0;

@@ -32,6 +32,7 @@ struct chunk_text {
     };
     const struct plain_strings *strings;
     const char *columns;
+    bool has_crlf;
     bytes text;
     VEC(size_t) row_ends;
     struct time_memo time;

@@ -66,7 +66,7 @@ static bool read_moment(const char *const *given, int flag, struct moment *momen
                   given[flag]);
 }
 
-static bool read_steps(const char *given, struct choice *choice)
+bool read_steps(const char *given, struct choice *choice)
 {
     struct text last = text_of(given), first = text_cut(&last, '-');
     return (parse_unsigned(first, &choice->first_step) &&

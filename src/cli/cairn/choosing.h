@@ -15,6 +15,9 @@ struct choice {
     struct moment from, to;
 };
 
+/* The value of --step. False after a refusal. */
+bool read_steps(const char *given, struct choice *choice);
+
 /* Also sets the input's `step_range` and `selected`. False after a refusal. */
 bool read_choice(struct choice *choice, struct command_input *input, const char *const *given);
 

@@ -7,6 +7,11 @@
 
 /* clang-format off */
 #define TORCH_VIEWS(X) \
+    X(kernel_details) \
+    X(operator_details) \
+    X(step_trace_time) \
+    X(memory_reports) \
+    X(copied_reports) \
     /* end */
 /* clang-format on */
 
