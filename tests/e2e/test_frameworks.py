@@ -154,6 +154,28 @@ def test_only_torch_npu_is_waited_for(build, tmp_path, directory, is_managed, wr
     assert (WAITING in process.stdout) == waits
 
 
+@pytest.mark.parametrize(
+    ("version", "is_managed", "column"),
+    [
+        (None, True, "Block Dim"),
+        ("2.1.0.post17", True, "Block Dim"),
+        ("2.7.1.post3", True, "Block Dim"),
+        ("2.9.0", True, "Block Dim"),
+        ("2.7.1.post4", True, "Block Num"),
+        ("2.10.0", True, "Block Num"),
+        ("2.7.1.post3", False, "Block Num"),
+    ],
+)
+def test_each_torch_npu_gets_the_block_column_that_it_reads(build, tmp_path, version, is_managed, column):
+    prof = tmp_path / "a_ascend_pt/PROF_1"
+    collectives(Capture(A2)).write(prof)
+    info = {"config": {}} | ({"torch_npu_version": version} if version else {})
+    (prof.parent / "profiler_info_0.json").write_text(json.dumps(info))
+    manager = (sys.executable, "-c", TASK_MANAGER, prof / "mindstudio_profiler_output") if is_managed else ()
+    run(*manager, build / "bin/msprof", "--export=on", f"--output={prof}")
+    assert [title for title in Export(prof).csv("op_summary")[0] if "Block" in title][0] == column
+
+
 def analyse_with_torch_npu(prefix, directory):
     environment = os.environ | {"MSPROF": str(prefix / "bin/msprof")}
     process = run(*outside_tool("TORCH_ANALYSE"), directory, env=environment)

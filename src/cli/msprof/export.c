@@ -1,5 +1,6 @@
 /* msprof --export=on and --parse=on */
 #include "cli/msprof/reading.h"
+#include "cli/msprof/torch_npu.h"
 #include "sinks/receipt.h"
 
 enum job_result job_export(struct job *job)
@@ -15,6 +16,7 @@ enum job_result job_export(struct job *job)
         return JOB_FAILED;
     }
     catalog_build(&catalog, &profile);
+    name_columns_for_torch_npu(&catalog, job->root);
     struct exporting export = {&catalog, job->root, job->options->outputs, profile.selection,
                                .findings = &job->findings};
     export_write(&export);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "capture/torch.h"
 #include "sinks/layout.h"
 
 #include <dirent.h>
@@ -99,6 +100,48 @@ static bool is_run_by_task_manager(void)
     return false;
 }
 
+static bool is_under_torch_npu(const char *capture)
+{
+    return lies_in_torch_directory(capture) && is_run_by_task_manager();
+}
+
+/* The package has PyTorch's version, and counts its own releases in the suffix. Releases before 7.0.0 record
+ * none. */
+static bool reads_block_dim(const char *version)
+{
+    /* With the first suffix of release 26.0.0. Older lines did not reach it, and newer ones began with it. */
+    static const struct {
+        const char *line;
+        long post;
+    } changes[] = {{"2.7.", 4}, {"2.8.", 4}, {"2.9.", 2}};
+    const char *post = strstr(version, ".post");
+    for (size_t i = 0; i < COUNT_OF(changes); i++)
+        if (text_starts(text_of(version), changes[i].line))
+            return !post || strtol(post + strlen(".post"), NULL, 10) < changes[i].post;
+    return strverscmp(version, changes[0].line) < 0;
+}
+
+void name_columns_for_torch_npu(struct catalog *catalog, const char *capture)
+{
+    if (!is_under_torch_npu(capture))
+        return;
+    char *above = formatted("%s/..", capture);
+    struct torch_directory directory;
+    struct findings left_to_torch_npu = {0};
+    torch_directory_open(&directory, above, &left_to_torch_npu);
+    if (directory.info && reads_block_dim(directory.version)) {
+        struct table *summary = find_table(&catalog->reports, "op_summary");
+        char *columns = arena_text(&catalog->arena, "%s", summary->columns);
+        static const char old_name[] = "Block Dim";
+        for (char *found = columns; (found = strstr(found, "Block Num"));)
+            memcpy(found, old_name, sizeof old_name - 1);
+        summary->columns = columns;
+    }
+    torch_directory_close(&directory);
+    findings_free(&left_to_torch_npu);
+    free(above);
+}
+
 /* On a busy machine a poll can be late by any fixed time, so this waits for the listing itself. */
 static void await_listing(const char *directory, int patience_ms)
 {
@@ -112,7 +155,7 @@ static void await_listing(const char *directory, int patience_ms)
 
 void outlive_torch_npu_poll(const char *capture, bool has_text)
 {
-    if (!lies_in_torch_directory(capture) || !is_run_by_task_manager())
+    if (!is_under_torch_npu(capture))
         return;
     puts("Waiting until torch_npu has seen the files.");
     char *polled = formatted("%s/%s", capture, has_text ? REPORT_DIRECTORY : ".");
