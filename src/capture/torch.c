@@ -239,3 +239,22 @@ bool torch_clock(const struct torch_directory *directory, const struct capture *
         clock->reach = CLOCK_LIMIT;
     return !counts && (host || ended);
 }
+
+/* The package has PyTorch's version, and counts its own releases in the suffix. Releases before 7.0.0 record
+ * none. */
+bool torch_predates_26(const struct torch_directory *directory)
+{
+    const char *version = directory->version;
+    if (!directory->info)
+        return false;
+    /* With the first suffix of release 26.0.0. Older lines did not reach it, and newer ones began with it. */
+    static const struct {
+        const char *line;
+        long post;
+    } changes[] = {{"2.7.", 4}, {"2.8.", 4}, {"2.9.", 2}};
+    const char *post = strstr(version, ".post");
+    for (size_t i = 0; i < COUNT_OF(changes); i++)
+        if (text_starts(text_of(version), changes[i].line))
+            return !post || strtol(post + strlen(".post"), NULL, 10) < changes[i].post;
+    return strverscmp(version, changes[0].line) < 0;
+}

@@ -37,3 +37,6 @@ bool torch_clock(const struct torch_directory *directory, const struct capture *
 
 /* A switch of either part of the config, such as "with_stack" or "_l2_cache". */
 bool torch_switch(const struct torch_directory *directory, const char *key);
+
+/* Whether it is known to come from a release before 26.0.0, whose reports say Block Dim for Block Num. */
+bool torch_predates_26(const struct torch_directory *directory);

@@ -80,7 +80,7 @@ static void print_files(const json_t *files)
 void print_torch_receipt(const json_t *receipt, bool in_full)
 {
     const json_t *files = json_object_get(receipt, "files"), *absent = json_object_get(receipt, "absent"),
-                 *notes = json_object_get(receipt, "notes"), *unjoined = json_object_get(receipt, "unjoined");
+                 *notes = json_object_get(receipt, "notes");
     size_t operators = meta_integer(receipt, "operators", 0), kernels = meta_integer(receipt, "kernels", 0);
     if (torch_receipt_failed(receipt))
         return;
@@ -95,11 +95,6 @@ void print_torch_receipt(const json_t *receipt, bool in_full)
     for (size_t i = 0; i < json_array_size(absent); i++)
         print_line(stdout, "  No %s: %s.", meta_text(json_array_get(absent, i), "report"),
                    meta_text(json_array_get(absent, i), "reason"));
-    for (size_t i = 0; i < json_array_size(unjoined); i++) {
-        size_t count = meta_integer(json_array_get(unjoined, i), "kernels", 0);
-        print_line(stdout, "  %zu kernel%s kept without an operator: %s.", count,
-                   count == 1 ? " is" : "s are", meta_text(json_array_get(unjoined, i), "reason"));
-    }
     for (size_t i = 0; i < json_array_size(notes); i++)
         print_line(stdout, "  Note: %s", json_string_value(json_array_get(notes, i)));
 }

@@ -105,22 +105,6 @@ static bool is_under_torch_npu(const char *capture)
     return lies_in_torch_directory(capture) && is_run_by_task_manager();
 }
 
-/* The package has PyTorch's version, and counts its own releases in the suffix. Releases before 7.0.0 record
- * none. */
-static bool reads_block_dim(const char *version)
-{
-    /* With the first suffix of release 26.0.0. Older lines did not reach it, and newer ones began with it. */
-    static const struct {
-        const char *line;
-        long post;
-    } changes[] = {{"2.7.", 4}, {"2.8.", 4}, {"2.9.", 2}};
-    const char *post = strstr(version, ".post");
-    for (size_t i = 0; i < COUNT_OF(changes); i++)
-        if (text_starts(text_of(version), changes[i].line))
-            return !post || strtol(post + strlen(".post"), NULL, 10) < changes[i].post;
-    return strverscmp(version, changes[0].line) < 0;
-}
-
 void name_columns_for_torch_npu(struct catalog *catalog, const char *capture)
 {
     if (!is_under_torch_npu(capture))
@@ -129,7 +113,7 @@ void name_columns_for_torch_npu(struct catalog *catalog, const char *capture)
     struct torch_directory directory;
     struct findings left_to_torch_npu = {0};
     torch_directory_open(&directory, above, &left_to_torch_npu);
-    if (directory.info && reads_block_dim(directory.version)) {
+    if (torch_predates_26(&directory)) {
         struct table *summary = find_table(&catalog->reports, "op_summary");
         char *columns = arena_text(&catalog->arena, "%s", summary->columns);
         static const char old_name[] = "Block Dim";

@@ -2,11 +2,11 @@
 #include "model/torch.h"
 #include "views/torch/derived.h"
 
-enum short_form { NEVER, ALWAYS, SINCE_CANN_9 };
+enum short_form { NEVER, ALWAYS, SINCE_26 };
 
 /* Of op_summary. Those not listed keep their names, and level 0 leaves them out. */
 static const struct column {
-    const char *source, *title, *title_before_cann_9;
+    const char *source, *title, *title_before_26;
     enum short_form at_level_0;
 } columns[] = {
     {"Device_id", .at_level_0 = ALWAYS},
@@ -18,12 +18,12 @@ static const struct column {
     {"Task Wait Time(us)", "Wait Time(us)", .at_level_0 = ALWAYS},
     {"Block Num", NULL, "Block Dim", ALWAYS},
     {"Mix Block Num", NULL, "Mix Block Dim", NEVER},
-    {"Input Shapes", .at_level_0 = SINCE_CANN_9},
-    {"Input Data Types", .at_level_0 = SINCE_CANN_9},
-    {"Input Formats", .at_level_0 = SINCE_CANN_9},
-    {"Output Shapes", .at_level_0 = SINCE_CANN_9},
-    {"Output Data Types", .at_level_0 = SINCE_CANN_9},
-    {"Output Formats", .at_level_0 = SINCE_CANN_9},
+    {"Input Shapes", .at_level_0 = SINCE_26},
+    {"Input Data Types", .at_level_0 = SINCE_26},
+    {"Input Formats", .at_level_0 = SINCE_26},
+    {"Output Shapes", .at_level_0 = SINCE_26},
+    {"Output Data Types", .at_level_0 = SINCE_26},
+    {"Output Formats", .at_level_0 = SINCE_26},
 };
 
 struct layout {
@@ -31,14 +31,6 @@ struct layout {
     size_t start, count;
     uint8_t sources[MAX_CELLS];
 };
-
-/* Scripts beside an older install expect its columns. Only recent releases of torch_npu name CANN's. */
-static bool is_before_cann_9(const struct torch_directory *directory)
-{
-    const char *version = meta_text(directory->info, "cann_version");
-    long major = strtol(version, NULL, 10);
-    return directory->info && (!*version || (major > 0 && major < 9));
-}
 
 static struct column column_of(struct text source)
 {
@@ -51,7 +43,7 @@ static struct column column_of(struct text source)
 static const char *plan(struct torch_catalog *torch, struct layout *layout)
 {
     const struct torch_directory *directory = torch->catalog.profile->torch->directory;
-    bool is_older = is_before_cann_9(directory);
+    bool is_older = torch_predates_26(directory); /* Scripts beside that release expect its columns. */
     struct text rest = text_of(find_table(&torch->catalog.reports, "op_summary")->columns);
     const char *titles = layout->has_steps ? "Step Id" : "";
     for (size_t i = 0; rest.size; i++) {
@@ -62,8 +54,7 @@ static const char *plan(struct torch_catalog *torch, struct layout *layout)
             continue;
         if (text_is(title, "Task Start Time(us)"))
             layout->start = i;
-        const char *renamed =
-            is_older && column.title_before_cann_9 ? column.title_before_cann_9 : column.title;
+        const char *renamed = is_older && column.title_before_26 ? column.title_before_26 : column.title;
         title = renamed ? text_of(renamed) : title;
         titles = arena_text(&torch->catalog.arena, "%s%s%.*s", titles, *titles ? "," : "", (int)title.size,
                             title.data);
