@@ -99,11 +99,13 @@ void emit_json_event(struct event *event)
         out = mempcpy(PUT(out, ",\"id\":\""), event->category.data, event->category.size);
         out = PUT(put_signed(PUT(put_unsigned(PUT(out, " "), event->pid), "_"), event->tid), "\"");
     }
-    if (!is_chain && (event->phase == PHASE_FLOW_START || event->phase == PHASE_FLOW_END))
+    if (event->has_numeric_flow)
+        out = put_unsigned(PUT(out, ",\"id\":"), event->flow);
+    else if (!is_chain && (event->phase == PHASE_FLOW_START || event->phase == PHASE_FLOW_END))
         out = PUT(put_unsigned(PUT(out, ",\"id\":\""), event->flow), "\"");
     else
         out = put_args(out, strings, event);
-    if (event->phase == PHASE_FLOW_END)
+    if (event->phase == PHASE_FLOW_END || event->has_numeric_flow)
         out = PUT(out, ",\"bp\":\"e\"");
     chunk->text.count = PUT(out, "}") - chunk->text.items;
     vec_push(&chunk->row_ends, chunk->text.count);

@@ -77,6 +77,7 @@ struct event {
     struct text category;
     int64_t start, duration;
     uint64_t flow;
+    bool has_numeric_flow; /* As torch_npu writes its arrows. msprof quotes the id. */
     size_t arg_count;
     struct {
         struct text key;

@@ -2,6 +2,7 @@
 
 #include "model/loading.h"
 #include "model/steps.h"
+#include "views/timeline.h"
 
 struct sieve {
     struct event event;
@@ -16,12 +17,8 @@ static void sift(struct event *event)
             end = event->start + (event->phase == PHASE_SPAN ? event->duration : 0);
     bool is_shown = event->phase == PHASE_METADATA || event->phase == PHASE_FLOW_START ||
                     (event->start <= sieve->shown.end && (event->start >= from || end > from));
-    if (!is_shown)
-        return;
-    void (*emit)(struct event *) = sieve->next->emit;
-    memcpy(sieve->next, event, offsetof(struct event, args) + event->arg_count * sizeof *event->args);
-    sieve->next->emit = emit;
-    emit(sieve->next);
+    if (is_shown)
+        pass_event(event, sieve->next);
 }
 
 /* A device's iterations, or for the host those of all devices. */

@@ -39,6 +39,7 @@ static inline void event_begin(struct event *event, enum phase phase, uint32_t p
     event->prefix = event->category = text_of("");
     event->name = title;
     event->arg_count = 0;
+    event->has_numeric_flow = false;
 }
 
 static inline void span_begin(struct event *event, uint32_t pid, int64_t tid, struct cell title,
@@ -66,6 +67,15 @@ static inline void event_end(struct event *event)
     event->emit(event);
 }
 
+/* Emits an event that was built in another place. */
+static inline void pass_event(const struct event *event, struct event *next)
+{
+    void (*emit)(struct event *) = next->emit;
+    memcpy(next, event, offsetof(struct event, args) + event->arg_count * sizeof *event->args);
+    next->emit = emit;
+    emit(next);
+}
+
 /* One end of an arrow from the host to a device. */
 static inline void emit_flow(struct event *event, enum phase phase, uint32_t pid, int64_t tid, int64_t time,
                              uint64_t flow)
@@ -81,6 +91,11 @@ static inline void emit_flow(struct event *event, enum phase phase, uint32_t pid
 static inline uint64_t call_flow(uint32_t call)
 {
     return (uint64_t)call << 32;
+}
+
+static inline uint32_t flow_call(uint64_t flow)
+{
+    return flow >> 32;
 }
 
 extern const struct lane api_lane, task_lane;

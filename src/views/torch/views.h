@@ -12,6 +12,7 @@
     X(step_trace_time) \
     X(memory_reports) \
     X(copied_reports) \
+    X(timeline) \
     /* end */
 /* clang-format on */
 
