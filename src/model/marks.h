@@ -14,6 +14,14 @@ struct mark {
     bool on_device;
 };
 
+/* Marks' connection ids lie above those of calls. All stamps have the first. */
+#define STAMP_CONNECTION UINT64_C(4000000000)
+
+static inline uint64_t mark_connection(uint64_t id)
+{
+    return STAMP_CONNECTION + 1 + id;
+}
+
 struct marks_of_host {
     VEC(struct mark) all; /* By start. */
 };

@@ -111,7 +111,7 @@ static void walk_op(struct analyzing *a, const struct communication_op *op)
     merge(&a->op.links, false);
 }
 
-static void add_total(struct op_analysis *total, const struct op_analysis *op)
+void op_analysis_add(struct op_analysis *total, const struct op_analysis *op)
 {
     vec_append(&total->packets, op->packets.items, op->packets.count);
     vec_append(&total->links, op->links.items, op->links.count);
@@ -119,6 +119,12 @@ static void add_total(struct op_analysis *total, const struct op_analysis *op)
     total->times.transit += op->times.transit;
     total->times.waiting += op->times.waiting;
     total->times.synchronizing += op->times.synchronizing;
+}
+
+void op_analysis_merge(struct op_analysis *total)
+{
+    merge(&total->packets, true);
+    merge(&total->links, false);
 }
 
 static name known_name(const struct profile *profile, const char *text)
@@ -154,10 +160,9 @@ struct analysis analyze_communication(const struct profile *profile, const struc
     }
     vec_each (op, &analysis.ops) {
         merge(&op->links, false);
-        add_total(&analysis.total, op);
+        op_analysis_add(&analysis.total, op);
     }
-    merge(&analysis.total.packets, true);
-    merge(&analysis.total.links, false);
+    op_analysis_merge(&analysis.total);
     intern_free(&keys);
     vec_free(&a.op.packets);
     vec_free(&a.op.links);

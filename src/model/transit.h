@@ -50,6 +50,10 @@ struct analysis {
 struct analysis analyze_communication(const struct profile *profile, const struct device *only);
 void analysis_free(struct analysis *analysis);
 
+/* A total is made by adding each operator, and merging once. */
+void op_analysis_add(struct op_analysis *total, const struct op_analysis *op);
+void op_analysis_merge(struct op_analysis *total);
+
 /* SDMA also counts what went over HCCS, PCIe and SIO. */
 struct traffic {
     uint64_t size;

@@ -4,9 +4,9 @@
 #include "model/torch.h"
 #include "sinks/database.h"
 #include "sinks/text_files.h"
+#include "sinks/transit_json.h"
 
 #include <errno.h>
-#include <float.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
@@ -88,30 +88,30 @@ static uint64_t plan_databases(struct writing *w)
     return items;
 }
 
-/* Without a text it makes the empty mark, which is not listed. */
-static void stage_text(struct writing *w, const char *title, const char *text)
+static void stage_done_mark(struct writing *w)
 {
     char *scratch = staging_scratch(&w->staging);
     struct bulk_file out = bulk_create(scratch);
-    if (text)
-        bulk_write(&out, text, strlen(text));
     int error = bulk_close(&out);
     if (error)
         fail(w->output, strerror(-error));
-    staging_keep(&w->staging, scratch, "%s", title);
+    staging_keep(&w->staging, scratch, DONE_MARK);
     free(scratch);
 }
 
-static void stage_documents(struct writing *w)
+static void stage_communication(struct writing *w, const char *title, bool is_matrix)
 {
-    vec_each (document, &w->output->torch->documents) {
-        char *text = json_dumps(document->value, JSON_REAL_PRECISION(DBL_DECIMAL_DIG));
-        if (!text)
-            fatal("out of memory");
-        stage_text(w, document->name, text);
-        vec_push(&w->output->files, {document->name, .rows = json_object_size(document->value)});
-        free(text);
-    }
+    const struct torch_catalog *torch = w->output->torch;
+    char *scratch = staging_scratch(&w->staging);
+    int error = write_step_transit_json(torch->catalog.profile, &torch->file_transits, is_matrix, scratch);
+    if (error)
+        fail(w->output, strerror(-error));
+    uint64_t rows = 0;
+    vec_each (step, &torch->file_transits.steps)
+        for (int kind = 0; kind < TRANSIT_CLASSES; kind++)
+            rows += is_matrix ? step->classes[kind].links.count : step->classes[kind].ops.count;
+    keep(w, scratch, (struct written){title, .rows = rows});
+    free(scratch);
 }
 
 static void stage_files(struct writing *w)
@@ -143,9 +143,11 @@ static void stage_files(struct writing *w)
         else if (table && table->why_empty && !output->failure)
             add_absence(output->torch->findings, file->plan->stem, table->why_empty);
     }
-    if (output->text)
-        stage_documents(w);
-    stage_text(w, DONE_MARK, NULL);
+    if (output->text && output->torch->file_transits.steps.count) {
+        stage_communication(w, "communication.json", false);
+        stage_communication(w, "communication_matrix.json", true);
+    }
+    stage_done_mark(w);
     text_files_free(&w->text);
     vec_free(&plan);
 }

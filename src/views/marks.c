@@ -6,15 +6,8 @@
 #include "views/timeline.h"
 #include "views/views.h"
 
-/* Marks' connection ids lie above those of calls. All stamps have the first. */
-#define STAMP_CONNECTION UINT64_C(4000000000)
-/* And their global task ids above those of tasks. */
+/* Marks' global task ids lie above those of tasks. */
 #define FIRST_GLOBAL_ID (UINT64_C(1) << 40)
-
-static uint64_t connection_of(uint64_t id)
-{
-    return STAMP_CONNECTION + 1 + id;
-}
 
 static struct cell kind_cell(const struct mark *mark)
 {
@@ -71,7 +64,7 @@ static void event_rows(const struct range *range, struct row *row)
         row_emit(row, cell_time(mark->start), cell_time(mark->end), cell_integer(mark->kind),
                  cell_integer(NONE), cell_integer(mark->category), cell_name(mark->message), thread, thread,
                  cell_name(mark->domain),
-                 cell_unsigned(mark->is_stamp ? STAMP_CONNECTION : connection_of(mark->id)));
+                 cell_unsigned(mark->is_stamp ? STAMP_CONNECTION : mark_connection(mark->id)));
     }
 }
 
@@ -81,7 +74,7 @@ static void task_rows(const struct range *range, struct row *row)
     uint64_t first_id = FIRST_GLOBAL_ID + ((uint64_t)(device - range->profile->devices.items) << 32);
     range_each (run, range, &device->marks->all)
         row_emit(row, cell_time(run->start), cell_time(run->end), cell_integer(device->id),
-                 cell_unsigned(connection_of(run->id)),
+                 cell_unsigned(mark_connection(run->id)),
                  cell_unsigned(first_id + (run - device->marks->all.items)),
                  cell_integer(range->profile->pid), cell_text("MsTx"), cell_integer(NONE),
                  cell_integer(run->stream), cell_integer(run->task), cell_integer(run->model));
@@ -90,11 +83,11 @@ static void task_rows(const struct range *range, struct row *row)
 static void emit_mark_flow(struct event *event, enum phase phase, uint32_t pid, int64_t tid, int64_t time,
                            uint64_t id)
 {
-    event_begin(event, phase, pid, tid, cell_unsigned(connection_of(id)));
+    event_begin(event, phase, pid, tid, cell_unsigned(mark_connection(id)));
     event->prefix = text_of("MsTx_");
     event->category = text_of("MsTx");
     event->start = time;
-    event->flow = connection_of(id);
+    event->flow = mark_connection(id);
     event_end(event);
 }
 

@@ -68,7 +68,7 @@ const struct torch_allocation *find_allocations(const struct profile *profile, s
     return found;
 }
 
-static bool is_selected(const struct profile *profile, int64_t time)
+bool in_chosen_steps(const struct profile *profile, int64_t time)
 {
     bool is_within = !profile->selection.by_time;
     vec_each (device, &profile->devices)
@@ -92,7 +92,7 @@ const struct memory_level *find_memory_levels(const struct profile *profile, str
             (ge < event_count && events[ge].time < torch->memory.items[own].time)) {
             struct memory_level *last = &latest[(uint8_t)machine_device(profile, (int)events[ge].device)];
             last->ge = ge;
-            if (is_selected(profile, events[ge].time))
+            if (in_chosen_steps(profile, events[ge].time))
                 levels[(*count)++] = (struct memory_level){last->torch, ge, true};
             ge++;
             continue;

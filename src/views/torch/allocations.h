@@ -25,6 +25,9 @@ struct memory_level {
 const struct memory_level *find_memory_levels(const struct profile *profile, struct arena *arena,
                                               size_t *count);
 
+/* For GE's events, which a choice of steps leaves in the profile. */
+bool in_chosen_steps(const struct profile *profile, int64_t time);
+
 /* A process may know its only device by another number than the machine does. */
 static inline int machine_device(const struct profile *profile, int recorded)
 {

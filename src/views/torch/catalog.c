@@ -21,17 +21,12 @@ struct table *add_torch_report(struct torch_catalog *torch, const char *title, c
     return table;
 }
 
-void add_torch_document(struct torch_catalog *torch, const char *file, json_t *value)
-{
-    vec_push(&torch->documents, {file, value});
-}
-
 void torch_catalog_free(struct torch_catalog *torch)
 {
-    vec_each (document, &torch->documents)
-        json_decref(document->value);
-    vec_free(&torch->documents);
     vec_free(&torch->reports);
     catalog_free(&torch->analysis);
+    transit_steps_free(&torch->file_transits);
+    transit_steps_free(&torch->database_transits);
+    analysis_free(&torch->communication);
     catalog_free(&torch->catalog);
 }

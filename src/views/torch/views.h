@@ -3,6 +3,7 @@
  * without a device. */
 #pragma once
 
+#include "model/transit_steps.h"
 #include "views/catalog.h"
 
 /* clang-format off */
@@ -13,13 +14,12 @@
     X(memory_reports) \
     X(copied_reports) \
     X(timeline) \
+    X(session_tables) \
+    X(api_tables) \
+    X(memory_tables) \
+    X(analysis_tables) \
     /* end */
 /* clang-format on */
-
-struct torch_document {
-    const char *name;
-    json_t *value;
-};
 
 struct torch_catalog {
     /* Starts as msprof's. Its timeline becomes trace_view.json, and its database
@@ -27,7 +27,9 @@ struct torch_catalog {
     struct catalog catalog;
     struct catalog analysis; /* Its database becomes analysis.db, unless it has no rows. */
     tables reports;          /* Each becomes <name>.csv. */
-    VEC(struct torch_document) documents;
+    struct analysis communication;
+    /* The first, if it has steps, becomes communication.json and communication_matrix.json. */
+    struct transit_steps file_transits, database_transits;
     struct findings *findings;
     bool without_stacks; /* Python's calls and the operators' call stacks are left out. */
 };
@@ -42,6 +44,3 @@ void torch_catalog_free(struct torch_catalog *torch);
 
 /* Text is not copied. */
 struct table *add_torch_report(struct torch_catalog *torch, const char *title, const char *columns);
-
-/* A JSON file, such as communication.json. Takes `value`. */
-void add_torch_document(struct torch_catalog *torch, const char *file, json_t *value);
