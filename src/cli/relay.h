@@ -12,5 +12,5 @@ struct relay_place {
 enum relay_request {
     RELAY_GATHER,  /* Each process sends a frame. The first receives them all, in order. */
     RELAY_SCATTER, /* The first sends a frame for each process, in order. Each receives its own. */
-    RELAY_FINISH,
+    RELAY_FINISH,  /* The child ends once all have asked for this. */
 };

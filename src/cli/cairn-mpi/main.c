@@ -82,6 +82,10 @@ int main(int argc, char **argv)
     MPI_Comm_size(MPI_COMM_WORLD, &place.processes);
     if (!serve(place))
         MPI_Abort(MPI_COMM_WORLD, 1);
+    MPI_Request all_done;
+    MPI_Ibarrier(MPI_COMM_WORLD, &all_done);
+    nap_until_done(all_done);
+    MPI_Test(&all_done, &(int){0}, MPI_STATUS_IGNORE);
     MPI_Finalize();
     _exit(0); /* MPI does not free all of its memory, which a leak check at exit would report. */
 }

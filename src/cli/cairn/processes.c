@@ -61,6 +61,14 @@ static void start_relay(struct processes *processes)
     processes->socket = ends[0];
 }
 
+static void leave(const struct processes *processes)
+{
+    frame_send(processes->socket, &(char){RELAY_FINISH}, 1);
+    while (waitpid(processes->relay, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    close(processes->socket);
+}
+
 void processes_join(struct processes *processes)
 {
     int launched = processes_launched();
@@ -73,7 +81,7 @@ void processes_join(struct processes *processes)
     memcpy(&processes->place, frame.items, sizeof processes->place);
     vec_free(&frame);
     if (processes->place.processes != launched) {
-        processes_leave(processes);
+        leave(processes);
         fatal(
             "%d processes were started, but MPI joins %d. Use srun --mpi=pmix or the mpirun of the MPI that "
             "Cairn was built with, " OR_ALONE,
@@ -110,10 +118,16 @@ void processes_scatter(const struct processes *processes, const bytes *all, byte
         need(frame_send(processes->socket, all[process].items, all[process].count));
 }
 
-void processes_leave(const struct processes *processes)
+static struct processes leaving;
+
+static void leave_now(void)
 {
-    request(processes, RELAY_FINISH);
-    while (waitpid(processes->relay, NULL, 0) < 0 && errno == EINTR)
-        continue;
-    close(processes->socket);
+    fflush(NULL);
+    leave(&leaving);
+}
+
+void processes_leave_at_exit(const struct processes *processes)
+{
+    leaving = *processes;
+    atexit(leave_now);
 }

@@ -23,4 +23,6 @@ void processes_gather(const struct processes *processes, const bytes *own,
                       void (*take)(void *context, int process, const bytes *given), void *context);
 /* `all` has an item for each process, and is read in the first only. */
 void processes_scatter(const struct processes *processes, const bytes *all, bytes *own);
-void processes_leave(const struct processes *processes);
+/* This process then ends only when all do. A launcher kills the rest when one exits with an error, and the
+ * first may still be writing. */
+void processes_leave_at_exit(const struct processes *processes);

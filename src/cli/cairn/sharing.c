@@ -199,7 +199,7 @@ static bool share_among_processes(const struct shared_work *shared, shared_resul
         vec_free(&doing.results[i]);
     }
     processes_gather(&processes, &message, take_results, &dealing);
-    processes_leave(&processes);
+    processes_leave_at_exit(&processes);
     for (int process = 0; process < count; process++) {
         vec_free(&dealing.hands[process]);
         vec_free(&dealing.places[process]);
@@ -239,6 +239,17 @@ void shared_results_free(shared_results *results)
         vec_free(&result->bytes);
     }
     vec_free(results);
+}
+
+bool has_result_below(const shared_results *results, const char *root)
+{
+    size_t size = strlen(root);
+    while (size && root[size - 1] == '/')
+        size--;
+    vec_each (result, results)
+        if (strncmp(result->path, root, size) == 0 && (!result->path[size] || result->path[size] == '/'))
+            return true;
+    return false;
 }
 
 bool among_processes(void)

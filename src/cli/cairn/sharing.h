@@ -29,6 +29,9 @@ typedef VEC(struct shared_result) shared_results;
 bool share_work(const struct shared_work *shared, shared_results *results);
 void shared_results_free(shared_results *results);
 
+/* Whether any process found a directory at or below `root`. */
+bool has_result_below(const shared_results *results, const char *root);
+
 /* Whether this is one of several processes. A path that is missing here may then exist on another node, so it
  * is an error only if share_work() gives the first process no results. */
 bool among_processes(void);

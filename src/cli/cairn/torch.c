@@ -142,7 +142,7 @@ static void add_directory(struct conversion *conversion, struct intern *seen, co
 }
 
 /* False, after saying why, if something that was named is left out. */
-static bool find_below(struct conversion *conversion, struct intern *seen, const char *root)
+static bool find_below(struct conversion *conversion, struct intern *seen, const char *root, paths *elsewhere)
 {
     const char *program = program_invocation_short_name;
     struct search search = {0};
@@ -153,6 +153,8 @@ static bool find_below(struct conversion *conversion, struct intern *seen, const
     vec_each (closed, &search.closed)
         print_line(stderr, "%s: cannot read %s. Any directory there is left out.", program, *closed);
     bool may_be_elsewhere = among_processes() && (!error || error == -ENOENT);
+    if (!search.captures.count && may_be_elsewhere)
+        vec_push(elsewhere, formatted("%s", root));
     if (!search.captures.count && !may_be_elsewhere) {
         char *around = error ? NULL : torch_directory_around(root);
         if (error)
@@ -202,20 +204,29 @@ static size_t report(const shared_results *results, bool as_json)
 static int convert_all(struct conversion *conversion, char **words)
 {
     struct intern seen = {0};
+    paths elsewhere = {0};
     bool is_whole = true;
     for (; *words; words++) {
         char *root = flag_path(*words);
-        is_whole &= find_below(conversion, &seen, root);
+        is_whole &= find_below(conversion, &seen, root, &elsewhere);
         free(root);
     }
     intern_free(&seen);
     const struct shared_work work = {(const char *const *)conversion->directories.items,
                                      conversion->directories.count, convert_one, .context = conversion};
     shared_results results = {0};
-    if (!share_work(&work, &results))
+    bool is_first = share_work(&work, &results);
+    vec_each (root, &elsewhere) {
+        if (is_first && !has_result_below(&results, *root)) {
+            print_line(stderr, "%s: no process found a *_ascend_pt directory in or below %s.",
+                       program_invocation_short_name, *root);
+            is_whole = false;
+        }
+        free(*root);
+    }
+    vec_free(&elsewhere);
+    if (!is_first)
         return !is_whole;
-    if (!results.count && is_whole)
-        print_line(stderr, "%s: no process found a *_ascend_pt directory.", program_invocation_short_name);
     int status = !results.count || report(&results, conversion->given[JSON]) || !is_whole;
     shared_results_free(&results);
     return status;
