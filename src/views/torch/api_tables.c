@@ -136,14 +136,26 @@ static void type_rows(const struct range *range, struct row *row)
     row_emit(row, cell_integer(API_MARK), cell_text("mstx"));
 }
 
+/* Of the nested operators with one sequence number, the timeline links the innermost and the database this.
+ */
+static uint32_t outermost(const struct torch *torch, uint32_t index)
+{
+    const struct torch_op *ops = torch->ops.items, *op = &ops[index];
+    bool is_backward = torch_op_site(torch, op)->forward_thread;
+    while (op->parent != NONE && ops[op->parent].sequence == op->sequence &&
+           (torch_op_site(torch, &ops[op->parent])->forward_thread != 0) == is_backward)
+        op = &ops[op->parent];
+    return op - ops;
+}
+
 static void connect_gradients(const struct torch *torch, connections *list)
 {
     uint64_t next = 0;
     vec_each (enqueue, &torch->enqueues)
         next = MAX(next, enqueue->id + 1);
     vec_each (pair, &torch->gradients) {
-        vec_push(list, {FIRST_TORCH_CONNECTION + next, pair->forward});
-        vec_push(list, {FIRST_TORCH_CONNECTION + next++, pair->backward});
+        vec_push(list, {FIRST_TORCH_CONNECTION + next, outermost(torch, pair->forward)});
+        vec_push(list, {FIRST_TORCH_CONNECTION + next++, outermost(torch, pair->backward)});
     }
 }
 
