@@ -13,6 +13,15 @@ struct time_shares {
     int64_t total;
 };
 
+static inline void add_shares(struct time_shares *sum, const struct time_shares *part)
+{
+    sum->compute += part->compute;
+    sum->communication += part->communication;
+    sum->wait += part->wait;
+    sum->idle += part->idle;
+    sum->total += part->total;
+}
+
 struct cluster_step {
     uint32_t number; /* The same among peers. */
     struct time_shares time;

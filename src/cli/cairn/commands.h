@@ -7,6 +7,7 @@
     X(trace, "Write the timeline for Perfetto") \
     X(report, "Write one HTML page with findings, tables and a timeline") \
     X(torch, "Convert torch_npu's *_ascend_pt directories, without torch or CANN") \
+    X(cluster, "Name the rank, host or link that holds a job up, and say why") \
     X(kernel, "Rerun a program for each metric group, and print one kernel's sheet") \
     X(doctor, "Say why profiling failed or came out empty, or check this machine") \
     X(pack, "Make one small archive of a capture, with host names and paths masked") \

@@ -1,0 +1,66 @@
+#include "base/print.h"
+#include "cli/cairn/cluster_input.h"
+#include "cli/cairn/commands.h"
+#include "cli/flags.h"
+#include "sinks/cluster_sheet.h"
+
+#include <errno.h>
+#include <strings.h>
+
+enum { TOP, STEP_RANGE, JSON, HELP, FLAG_COUNT };
+enum { USUAL_TOP = 16 };
+
+static const struct flag flags[FLAG_COUNT] = {
+    [TOP] = {"top", "N|all", .help = "The rows of each table in text, by default 16. JSON has all."},
+    [STEP_RANGE] = {"step-range", "NAME", .help = "Take each mstx range of this name as a step."},
+    [JSON] = {"json", .help = "Print one JSON object. Times are microseconds."},
+    [HELP] = {"help", .help = "Print this help.", .alias = "h"},
+};
+
+static void print_help(const struct flag_group *group)
+{
+    puts(
+        "usage: cairn cluster [OPTION...] DIR...\n\n"
+        "Names the rank, host or link that holds a job up, and says why. It reads the PROF_* or *_ascend_pt\n"
+        "directories of all ranks. Under mpirun or srun, each process reads those that it can see.");
+    flags_print(stdout, group);
+    puts("\nExamples:\n"
+         "  cairn cluster ./prof\n"
+         "  cairn cluster node0/ node1/ --json\n"
+         "  mpirun -n 16 --map-by node cairn cluster /local/prof");
+}
+
+int command_cluster(int argc, char **argv)
+{
+    const char *given[FLAG_COUNT] = {0};
+    const struct flag_group group = {"Options", flags, FLAG_COUNT, given};
+    char **words = flags_read_anywhere(&group, 1, argc, argv);
+    if (!words)
+        return EXIT_USAGE;
+    if (given[HELP]) {
+        print_help(&group);
+        return 0;
+    }
+    bool wants_all = given[TOP] && strcasecmp(given[TOP], "all") == 0;
+    uint64_t top = wants_all ? SIZE_MAX : USUAL_TOP;
+    if ((!wants_all && !flag_number(&flags[TOP], given[TOP], 1, UINT32_MAX, &top)) ||
+        (!words[0] && !refuse("name the folder that holds the ranks' captures")))
+        return EXIT_USAGE;
+
+    rank_summaries summaries = {0};
+    struct summary_request wanted = {.step_range = given[STEP_RANGE]};
+    enum gathered gathered = gather_ranks(words, &wanted, &summaries);
+    if (gathered != GATHERED)
+        return gathered == GATHERED_NOTHING;
+    struct cluster cluster;
+    cluster_analyze(&cluster, &summaries);
+    struct sheet sheet = sheet_open(stdout, given[JSON]);
+    print_cluster(&sheet, &cluster, given[JSON] ? SIZE_MAX : top);
+    sheet_close(&sheet);
+    int status = !cluster.ranks.count;
+    if (status)
+        print_line(stderr, "%s: no rank can be analysed. cairn doctor says why.",
+                   program_invocation_short_name);
+    cluster_free(&cluster);
+    return status;
+}
