@@ -54,8 +54,9 @@ static char *place_of(const char *directory, const char *entry, bool *escapes)
         vec_append(&path, part.data, part.size);
         vec_reserve(&path, 1);
         path.items[path.count] = '\0';
-        in_capture |=
-            side_number(path.items + path.count - part.size) >= HOST_SIDE || text_starts(part, "JOB");
+        in_capture |= side_number(path.items + path.count - part.size) >= HOST_SIDE ||
+                      text_starts(part, "JOB") || text_is(part, "FRAMEWORK") ||
+                      (text_starts(part, "profiler_") && text_ends(part, ".json"));
     }
     if (*escapes || is_derived || !in_capture)
         vec_free(&path);

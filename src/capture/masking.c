@@ -29,7 +29,7 @@ static bool is_alphanumeric(char c)
     return isalnum((unsigned char)c);
 }
 
-static void hide(struct masking *masking, char *text, size_t size)
+void mask_whole(struct masking *masking, char *text, size_t size)
 {
     char serial[16];
     size_t length = snprintf(serial, sizeof serial, "%u", intern(&masking->hidden, text, size) + 1);
@@ -72,6 +72,17 @@ static void learn_word(struct masking *masking, struct text word)
         intern(&masking->words, word.data, word.size);
 }
 
+void masking_learn_path(struct masking *masking, struct text path)
+{
+    text_cut(&path, '/');
+    struct text part = text_cut(&path, '/');
+    if (part.size)
+        intern(&masking->roots, part.data, part.size);
+    while (path.size && !text_is(part, "home") && !text_is(part, "Users") && !text_is(part, "users"))
+        part = text_cut(&path, '/');
+    learn_word(masking, text_cut(&path, '/'));
+}
+
 void masking_learn(struct masking *masking, bytes *metadata)
 {
     struct text key = {"", 0}, value;
@@ -80,13 +91,7 @@ void masking_learn(struct masking *masking, bytes *metadata)
             learn_word(masking, value);
             learn_word(masking, text_cut(&value, '.'));
         } else if (text_starts(value, "/")) {
-            text_cut(&value, '/');
-            struct text part = text_cut(&value, '/');
-            if (part.size)
-                intern(&masking->roots, part.data, part.size);
-            while (value.size && !text_is(part, "home") && !text_is(part, "Users") && !text_is(part, "users"))
-                part = text_cut(&value, '/');
-            learn_word(masking, text_cut(&value, '/'));
+            masking_learn_path(masking, value);
         }
     }
 }
@@ -147,7 +152,7 @@ void mask_text(struct masking *masking, char *text, size_t size)
                                 (text[at - 1] == '.' && isdigit((unsigned char)text[at])));
         size_t found = is_inside ? 0 : private_size(masking, (struct text){text + at, size - at});
         if (found)
-            hide(masking, text + at, found);
+            mask_whole(masking, text + at, found);
         at += MAX(found, 1);
     }
 }
@@ -157,7 +162,7 @@ void mask_metadata(struct masking *masking, bytes *metadata)
     struct text key = {"", 0}, value;
     for (size_t at = 0; next_member(metadata, &at, &key, &value);) {
         if (value.size && !text_is(value, "NA") && is_among(key, private_keys, COUNT_OF(private_keys)))
-            hide(masking, (char *)value.data, value.size);
+            mask_whole(masking, (char *)value.data, value.size);
         else
             mask_text(masking, (char *)value.data, value.size);
     }

@@ -13,10 +13,12 @@ struct masking {
 
 /* Learns from a metadata file what to look for elsewhere. */
 void masking_learn(struct masking *masking, bytes *metadata);
+void masking_learn_path(struct masking *masking, struct text path);
 
 /* These change the text in place. Metadata is JSON, which may be damaged. */
 void mask_metadata(struct masking *masking, bytes *metadata);
 void mask_text(struct masking *masking, char *text, size_t size);
+void mask_whole(struct masking *masking, char *text, size_t size);
 
 /* A whole stream of host records. */
 void mask_marks(struct masking *masking, bytes *records);

@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "base/walk.h"
+#include "capture/masking_torch.h"
+#include "capture/torch.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -18,7 +20,8 @@ enum { LARGEST_METADATA = 64 << 20 };
 struct packing {
     struct pack *pack;
     const struct side *side;
-    const char *name; /* Of the capture in the archive. Null while learning. */
+    const char *top;  /* The directory that is being packed. */
+    const char *name; /* Its path in the archive. Null while learning. */
 };
 
 static void fail(void *context, const char *path, int error)
@@ -32,7 +35,7 @@ static void add_file(struct packing *p, const char *path, int fd, uint64_t size)
 {
     struct stat status = {0};
     stat(path, &status);
-    char *member = formatted("%s/%s%s", p->name, p->side->name, path + strlen(p->side->path));
+    char *member = formatted("%s%s", p->name, path + strlen(p->top));
     if (tar_gz_add(p->pack->tar, member, fd, size, status.st_mtime) < size)
         fail(p, path, EIO);
     p->pack->files++;
@@ -153,17 +156,100 @@ static void add_stream(struct packing *p, const struct stream *stream)
 static void take_sides(struct pack *pack, const struct capture *capture, const char *name)
 {
     for (size_t i = 0; i <= capture->devices.count; i++) {
-        struct packing p = {pack, i ? &capture->devices.items[i - 1] : &capture->host, name};
-        if (!p.side->path || (access(p.side->path, F_OK) != 0 && errno == ENOENT))
+        const struct side *side = i ? &capture->devices.items[i - 1] : &capture->host;
+        if (!side->path || (access(side->path, F_OK) != 0 && errno == ENOENT))
             continue;
+        char *member = name ? formatted("%s/%s", name, side->name) : NULL;
+        struct packing p = {pack, side, side->path, member};
         each_metadata(&p);
         for (size_t k = 0; name && k < p.side->streams.count; k++)
             add_stream(&p, &p.side->streams.items[k]);
+        free(member);
     }
 }
 
-void pack_learn(struct pack *pack, const struct capture *capture)
+static bool is_torch_metadata(const char *file)
 {
+    return fnmatch("profiler_@(info?(_+([0-9]))|metadata).json", file, FNM_EXTMATCH) == 0;
+}
+
+static bool is_of_torch(void *context, const char *name, bool is_file)
+{
+    (void)context, (void)is_file;
+    return strcmp(name, "FRAMEWORK") == 0 || is_torch_metadata(name) ||
+           torch_file_kind(name) != TORCH_FILE_UNKNOWN;
+}
+
+static void take_torch_texts(struct packing *p, const char *path, const char *file, bytes *content)
+{
+    struct masking *masking = &p->pack->masking;
+    if (is_torch_metadata(file) && !p->name) {
+        masking_learn(masking, content);
+    } else if (is_torch_metadata(file)) {
+        mask_metadata(masking, content);
+        mask_text(masking, content->items,
+                  content->count); /* Groups' names are keys, and lists hold paths. */
+    } else {
+        (p->name ? mask_torch : masking_learn_torch)(masking, file, content);
+    }
+    if (p->name)
+        add_changed(p, path, content->items, content->count);
+}
+
+static bool visit_torch(void *context, const char *path, const struct stat *status)
+{
+    struct packing *p = context;
+    const char *file = strrchr(path, '/') + 1;
+    if (strcmp(file, "FRAMEWORK") == 0)
+        return S_ISDIR(status->st_mode);
+    if (torch_file_kind(file) == TORCH_FILE_NUMBERS) {
+        if (p->name)
+            add_unchanged(p, path);
+        return false;
+    }
+    bytes content = {0};
+    int error = read_file(path, SIZE_MAX / 2, &content);
+    if (error)
+        fail(p, path, -error);
+    else
+        take_torch_texts(p, path, file, &content);
+    vec_free(&content);
+    return false;
+}
+
+static void take_torch(struct pack *pack, const char *top, const char *name)
+{
+    struct packing p = {pack, NULL, top, name};
+    walk_below(&(struct walk){is_of_torch, visit_torch, fail, &p}, top, 2);
+}
+
+/* Adds the *_ascend_pt around a capture, once. Returns its name in the archive and a slash, or "", to be
+ * freed. Of <worker>_<pid>_<time>_ascend_pt the time stays: it tells the captures of one rank apart. */
+static char *add_torch_around(struct pack *pack, const char *capture)
+{
+    static const char unknown[] = "00000000000000000_ascend_pt";
+    char *top = torch_directory_around(capture);
+    if (!top)
+        return formatted("%s", "");
+    size_t size = strlen(top), known = intern_count(&pack->torch_directories);
+    const char *end = top + size - MIN(size, strlen(unknown));
+    uint32_t id = intern_string(&pack->torch_directories, top);
+    char *name = formatted("worker_%u_%s", id + 1,
+                           fnmatch("+([0-9])_ascend_pt", end, FNM_EXTMATCH) == 0 ? end : unknown);
+    if (id == known)
+        take_torch(pack, top, name);
+    char *prefix = formatted("%s/", name);
+    free(name);
+    free(top);
+    return prefix;
+}
+
+void pack_learn(struct pack *pack, const struct capture *capture, const char *path)
+{
+    char *top = torch_directory_around(path);
+    if (top)
+        take_torch(pack, top, NULL);
+    free(top);
     take_sides(pack, capture, NULL);
 }
 
@@ -175,8 +261,12 @@ void pack_add(struct pack *pack, const struct capture *capture, const char *path
     /* A name that a user chose may say anything. */
     bool is_kept = fnmatch("PROF_+([0-9])_+([0-9])_+([0-9A-Z])", own, FNM_EXTMATCH) == 0 &&
                    intern_string(&pack->names, own) == known;
-    take_sides(pack, capture,
-               interned(&pack->names, is_kept ? known : intern_format(&pack->names, "PROF_%06u", known + 1)));
+    uint32_t id = is_kept ? known : intern_format(&pack->names, "PROF_%06u", known + 1);
+    char *around = add_torch_around(pack, path),
+         *name = formatted("%s%s", around, (const char *)interned(&pack->names, id));
+    take_sides(pack, capture, name);
+    free(name);
+    free(around);
     free(real);
 }
 
@@ -184,5 +274,6 @@ int pack_close(struct pack *pack)
 {
     masking_free(&pack->masking);
     intern_free(&pack->names);
+    intern_free(&pack->torch_directories);
     return tar_gz_close(pack->tar);
 }

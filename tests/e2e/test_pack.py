@@ -4,6 +4,7 @@ import json
 import subprocess
 import tarfile
 
+from reports import read_csv
 from synthetic import A2
 from synthetic.capture import Capture
 from synthetic.workloads import model
@@ -52,7 +53,8 @@ def test_private_names_are_masked(build, export, tmp_path):
     for secret in b"alice", b"node-17", b"corp", b"lustre", b"AA-BB", b"s3cret", b"10.2.3.4":
         assert secret not in packed
     before = export(prof, dest=tmp_path / "before").csv("op_summary")
-    after = export(tmp_path / "capture.tar.gz", dest=tmp_path / "after").csv("op_summary")
+    export(tmp_path / "capture.tar.gz", dest=tmp_path / "after")
+    after = read_csv(*(tmp_path / "after").rglob("op_summary*.csv"))
     assert [row | {"Op Name": ""} for row in after] == [row | {"Op Name": ""} for row in before]
     masked = [row["Op Name"] for row in after[-len(names) :]]
     assert (len(set(masked)), masked[-1]) == (len(names), names[-1])

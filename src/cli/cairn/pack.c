@@ -39,7 +39,7 @@ static void take_captures(struct pack *pack, const struct sources *sources, bool
         source_begin(&source, sources, *path);
         source_open(&source, &capture, &findings);
         if (learns)
-            pack_learn(pack, &capture);
+            pack_learn(pack, &capture, *path);
         else
             pack_add(pack, &capture, *path);
         capture_close(&capture);
@@ -59,7 +59,7 @@ static void print_result(const struct pack *pack, size_t captures, const char *o
     sheet_line(&sheet,
                "Host names, user names, paths, addresses and command lines are masked. Operators' names "
                "and shapes are not.");
-    sheet_line(&sheet, "Only host/ and device_N/ are in it: no exports, logs or PyTorch's own files.");
+    sheet_line(&sheet, "Only raw records and metadata are in it, PyTorch's too: no exports or logs.");
     sheet_field(&sheet, "output", SHOW_TEXT, sheet_string(output));
     sheet_field(&sheet, "captures", SHOW_COUNT, sheet_number((double)captures));
     sheet_field(&sheet, "files", SHOW_COUNT, sheet_number((double)pack->files));
