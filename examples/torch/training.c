@@ -153,8 +153,8 @@ static void run_node(const struct node *node)
     char name[128];
     (void)snprintf(name, sizeof name, "autograd::engine::evaluate_function: %s", node->function->backward);
     struct op engine = begin_operator(name), op = begin_operator(node->function->backward);
-    engine.range.sequence = op.range.sequence = node->sequence;
-    engine.range.forward_thread = op.range.forward_thread = 1;
+    op.range.sequence = node->sequence;
+    op.range.forward_thread = 1;
     op.range.scope = TORCH_SCOPE_BACKWARD;
     if (node->function->backward_kernel != KERNELS)
         release(compute(node->function->backward_kernel));

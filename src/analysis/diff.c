@@ -125,7 +125,7 @@ static size_t count_steps(const struct profile *profile, const char *range)
     size_t count = 0, within = 0, all = 0;
     vec_each (device, &profile->devices) {
         all += device->tasks.count;
-        if (!range && !(device->steps && device->steps->iterations.count))
+        if (!range && !profile->torch && !(device->steps && device->steps->iterations.count))
             continue;
         struct steps steps = steps_of(profile, device, range);
         vec_each (step, &steps.all) {

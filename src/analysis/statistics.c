@@ -21,6 +21,9 @@ static void find_section(void *context, size_t section, unsigned worker)
         vec_each (device, &profile->devices)
             s->steps[device - profile->devices.items] = steps_of(profile, device, s->step_range);
         break;
+    case SECTION_TORCH:
+        s->torch = group_by_torch(profile);
+        break;
     case SECTION_COMMUNICATION:
         s->communication = group_communication(profile);
         break;
@@ -55,6 +58,7 @@ void statistics_free(struct statistics *statistics)
     advice_free(&statistics->advice);
     for (size_t key = 0; key < OPERATOR_KEYS; key++)
         operator_groups_free(&statistics->operators[key]);
+    torch_groups_free(&statistics->torch);
     vec_free(&statistics->communication);
     vec_free(&statistics->api);
     vec_free(&statistics->memory);

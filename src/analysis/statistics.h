@@ -7,6 +7,7 @@
 #include "analysis/memory_peaks.h"
 #include "analysis/operators.h"
 #include "analysis/steps.h"
+#include "analysis/torch_groups.h"
 
 /* X(constant, what --show calls it), in the order in which they are printed. */
 #define SECTIONS(X) \
@@ -16,6 +17,7 @@
     X(TYPES, "types") \
     X(NAMES, "names") \
     X(SHAPES, "shapes") \
+    X(TORCH, "torch") \
     X(COMMUNICATION, "communication") \
     X(API, "api") \
     X(MEMORY, "memory")
@@ -34,6 +36,7 @@ struct statistics {
     struct steps *steps;
     struct advice advice;
     struct operator_groups operators[OPERATOR_KEYS];
+    struct torch_groups torch;
     call_groups communication, api;
     memory_peaks memory;
 };

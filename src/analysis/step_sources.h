@@ -3,6 +3,7 @@
 
 #include "analysis/steps.h"
 
+void add_torch_steps(struct steps *steps, const struct profile *profile, const struct device *device);
 void add_replay_steps(struct steps *steps, const struct profile *profile, const struct device *device);
 void add_sequence_steps(struct steps *steps, const struct profile *profile, const struct device *device);
 

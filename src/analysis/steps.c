@@ -43,8 +43,10 @@ static struct steps find_any(const struct profile *profile, const struct device 
         steps.source = steps.all.count ? STEPS_RANGE : STEPS_NONE;
         return steps;
     }
-    for (enum step_source source = STEPS_MARKED; source <= STEPS_SEQUENCE && !steps.all.count; source++) {
-        if (source == STEPS_MARKED)
+    for (enum step_source source = STEPS_TORCH; source <= STEPS_SEQUENCE && !steps.all.count; source++) {
+        if (source == STEPS_TORCH)
+            add_torch_steps(&steps, profile, device);
+        else if (source == STEPS_MARKED)
             add_marked_steps(&steps, device);
         else if (source == STEPS_REPLAYS)
             add_replay_steps(&steps, profile, device);
@@ -104,6 +106,6 @@ void steps_free(struct steps *steps)
 
 const char *step_source_name(enum step_source source)
 {
-    static const char *const names[] = {"none", "marks", "replays", "range", "sequence"};
+    static const char *const names[] = {"none", "torch", "marks", "replays", "range", "sequence"};
     return names[source];
 }

@@ -5,7 +5,7 @@
 #include "model/profile.h"
 
 /* In the order in which they are tried. */
-enum step_source { STEPS_NONE, STEPS_MARKED, STEPS_REPLAYS, STEPS_RANGE, STEPS_SEQUENCE };
+enum step_source { STEPS_NONE, STEPS_TORCH, STEPS_MARKED, STEPS_REPLAYS, STEPS_RANGE, STEPS_SEQUENCE };
 
 struct step {
     struct interval time; /* On the device. */
@@ -33,5 +33,5 @@ int64_t starts_end(const struct steps *steps, const struct step *step);
  * left afterwards may no longer repeat. */
 void keep_steps(struct device *device, const struct steps *steps);
 
-/* "none", "marks", "replays", "range" or "sequence". */
+/* "none", "torch", "marks", "replays", "range" or "sequence". */
 const char *step_source_name(enum step_source source);

@@ -93,6 +93,14 @@ static struct interval joined(struct interval a, struct interval b)
     return (struct interval){MIN(a.start, b.start), MAX(a.end, b.end)};
 }
 
+void narrow_torch_host(struct torch *torch, size_t calls, struct interval host)
+{
+    narrow_ops(torch, calls, host);
+    narrow_frames(torch, host);
+    KEEP(&torch->memory, holds(host, item->time));
+    KEEP(&torch->collections, holds(host, item->start));
+}
+
 char *narrow_to_torch_steps(struct profile *profile, uint64_t first, uint64_t last)
 {
     struct torch *torch = profile->torch;
@@ -116,9 +124,6 @@ char *narrow_to_torch_steps(struct profile *profile, uint64_t first, uint64_t la
                          has_first ? last : first, torch->steps.items->number,
                          vec_last(&torch->steps)->number);
     narrow_devices(profile, span);
-    narrow_ops(torch, profile->calls.count, host);
-    narrow_frames(torch, host);
-    KEEP(&torch->memory, holds(host, item->time));
-    KEEP(&torch->collections, holds(host, item->start));
+    narrow_torch_host(torch, profile->calls.count, host);
     return NULL;
 }

@@ -91,6 +91,54 @@ static void print_operators(const struct statistics_page *page, enum operator_ke
                   groups->all.count ? "No shapes: collect with --task-time=l1." : "No operator ran.");
 }
 
+static void print_torch_ranking(const struct statistics_page *page, enum torch_key key)
+{
+    const struct statistics *s = page->statistics;
+    const torch_ranking *ranking = &s->torch.by[key];
+    bool is_module = key == BY_MODULE;
+    const struct sheet_column columns[] = {
+        {"self_us", "Self", SHOW_TIME},
+        {"percent", "Share", SHOW_SHARE},
+        {"total_us", "Total", SHOW_TIME},
+        {"backward_us", "Backward", SHOW_TIME},
+        {"communication_us", NULL, SHOW_TIME},
+        {"kernels", "Kernels", SHOW_COUNT},
+        {"name", "Name", SHOW_NAME},
+        {is_module ? "inside" : NULL, is_module ? "Inside" : NULL, SHOW_NAME},
+    };
+    size_t rows = rows_shown(page, ranking->count, TOP_OTHERS);
+    begin_ranking(page, is_module ? "modules" : "torch_operators",
+                  is_module ? "Device time by module" : "Device time by PyTorch operator", rows,
+                  ranking->count, columns, COUNT_OF(columns));
+    for (const struct torch_group *group = ranking->items; rows--; group++)
+        sheet_row(page->sheet, sheet_number(group->self), sheet_share(group->self, s->torch.total),
+                  sheet_number(group->total), sheet_number(group->backward),
+                  sheet_number(group->communication), sheet_number((double)group->runs),
+                  known_name(s->profile, group->title), known_name(s->profile, group->inside));
+    sheet_end_table(page->sheet);
+}
+
+static void print_torch(const struct statistics_page *page)
+{
+    static const struct sheet_column columns[] = {
+        {"total_us", "Total", SHOW_TIME}, {"kernels", "Kernels", SHOW_COUNT}, {"reason", "Why", SHOW_TEXT}};
+    const struct statistics *s = page->statistics;
+    if (!s->profile->torch) {
+        say_empty(page, "PyTorch", "No operators: they are in a *_ascend_pt directory's FRAMEWORK.");
+        return;
+    }
+    print_torch_ranking(page, BY_TORCH_OPERATOR);
+    print_torch_ranking(page, BY_MODULE);
+    if (!s->torch.by[BY_MODULE].count)
+        say_empty(page, "Device time by module", "No modules: profile with with_modules=True.");
+    sheet_table(page->sheet, "without_operator", "Kernels without a PyTorch operator", columns,
+                COUNT_OF(columns));
+    for (enum torch_join join = TORCH_JOINED + 1; join < TORCH_JOINS; join++)
+        if (s->torch.joins[join].runs)
+            sheet_row(page->sheet, sheet_number(s->torch.joins[join].time),
+                      sheet_number((double)s->torch.joins[join].runs), sheet_string(torch_join_reason(join)));
+}
+
 struct call_table {
     const char *key, *title, *why_empty;
     struct sheet_column title_column, kind_column;
@@ -168,6 +216,8 @@ void print_statistics(const struct statistics_page *page)
     for (enum operator_key key = 0; key < OPERATOR_KEYS; key++)
         if (s->wanted[SECTION_TYPES + key])
             print_operators(page, key);
+    if (s->wanted[SECTION_TORCH])
+        print_torch(page);
     if (s->wanted[SECTION_COMMUNICATION])
         print_calls(page, &s->communication, &communication);
     if (s->wanted[SECTION_API])

@@ -1,6 +1,7 @@
 /* Why a capture is empty or lacks a part. */
 #include "analysis/doctor/captures.h"
 
+#include "analysis/doctor/torch.h"
 #include "format/device_records.h"
 #include "model/steps.h"
 
@@ -259,6 +260,7 @@ void diagnose_capture(struct diagnoses *all, const struct profile *profile, cons
         add_evidence(all, "Cairn's collector takes either order. CANN's would give no AI Core metrics.");
         prescribe(all, "Call aclInit before aclrtSetDevice.");
     }
+    diagnose_torch(all, profile);
     check_losses(&p, count_diagnoses(all, SEVERITY_PROBLEM) > before);
     if (count_diagnoses(all, SEVERITY_PROBLEM) == before)
         add_diagnosis(all, SEVERITY_OK, "capture", p.title,

@@ -3,6 +3,7 @@
 #include "analysis/breakdown.h"
 #include "base/print.h"
 #include "cli/cairn/commands.h"
+#include "cli/cairn/diff_torch.h"
 #include "cli/cairn/input.h"
 #include "model/from_csv.h"
 #include "sinks/sheet.h"
@@ -229,6 +230,7 @@ static int compare(const struct command_input *inputs, const struct request *req
         struct sheet sheet = sheet_open(stdout, request->is_json);
         print_inputs(&sheet, inputs, &diff);
         print_changes(&sheet, &diff, request);
+        print_torch_changes(&sheet, profiles, &diff, request->top);
         print_total(&sheet, &diff);
         status = passes_gate(&sheet, &diff, request->gate) ? 0 : EXIT_GATE;
     } else {

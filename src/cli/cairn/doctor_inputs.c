@@ -4,7 +4,7 @@
 #include "analysis/doctor/machine.h"
 #include "analysis/doctor/symptoms.h"
 #include "base/print.h"
-#include "cli/sources.h"
+#include "cli/cairn/input_torch.h"
 #include "fault/inputs/inputs.h"
 #include "fault/machine/cards.h"
 #include "launch/cann.h"
@@ -81,11 +81,14 @@ static size_t examine_captures(struct diagnoses *all, const char *path)
         struct capture capture;
         struct findings findings = {0};
         struct profile profile;
+        struct torch_directory torch;
         source_begin(&source, &sources, *found);
         source_open(&source, &capture, &findings);
         profile_load(&profile, &capture, &findings);
+        load_torch_around(&profile, *found, &torch, &findings);
         diagnose_capture(all, &profile, &findings, sources.is_archive ? path : source.title);
         profile_free(&profile);
+        torch_directory_close(&torch);
         capture_close(&capture);
         findings_free(&findings);
         source_end(&source);

@@ -1,6 +1,7 @@
 #include "cli/cairn/input.h"
 
 #include "cli/cairn/choosing.h"
+#include "cli/cairn/input_torch.h"
 #include "model/from_csv.h"
 #include "sinks/receipt.h"
 
@@ -51,6 +52,7 @@ static bool load_capture(struct command_input *input, const struct choice *choic
     source_begin(&input->source, &input->sources, path);
     source_open(&input->source, &input->capture, &input->findings);
     profile_load(&input->profile, &input->capture, &input->findings);
+    load_torch_around(&input->profile, path, &input->torch, &input->findings);
     input->is_loaded = true;
     print_losses(&input->capture, &input->findings, true);
     if (has_records(&input->profile) || !input->findings.losses.count)
@@ -91,6 +93,7 @@ int input_open(struct command_input *input, const char *path, const char *const 
         return EXIT_USAGE;
     signal(SIGXFSZ, SIG_IGN);           /* A file size limit is then an error like a full disk. */
     mallopt(M_MMAP_THRESHOLD, 1 << 20); /* Left to itself it rises, and freed tables stay resident. */
+    input->has_step = choice.has_step;
     input->path = flag_path(path);
     bool is_read = is_kernel_csv(input->path) ? load_csv(input) : load_capture(input, &choice);
     input->devices = input->profile.devices.items;
@@ -106,6 +109,7 @@ void input_close(struct command_input *input)
         profile_free(&input->profile);
     }
     if (input->is_loaded && !input->is_csv) {
+        torch_directory_close(&input->torch);
         capture_close(&input->capture);
         source_end(&input->source);
     }

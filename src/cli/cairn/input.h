@@ -13,7 +13,7 @@
 
 #include "cli/flags.h"
 #include "cli/sources.h"
-#include "model/profile.h"
+#include "model/torch.h"
 
 enum { INPUT_FLAGS = 5 };
 
@@ -25,7 +25,7 @@ struct command_input {
     struct profile profile;   /* Narrowed to what was asked for. */
     struct capture capture;   /* Its `title` and `simulated` are for the command to show. */
     struct findings findings; /* The losses, and a CSV file's notes, are already on stderr. */
-    bool is_csv;
+    bool is_csv, has_step;
     const char *step_range; /* The mstx range that is a step, or null. */
     char *selected;         /* What was asked for, as "--step=3 --device=0", or null for everything. */
     int64_t origin;         /* What --from and --to count from: the first call or task. */
@@ -33,6 +33,7 @@ struct command_input {
     char *path;
     struct sources sources;
     struct source source;
+    struct torch_directory torch;
     bool is_loaded;
     struct device *devices; /* All of them, also with --device. */
     size_t device_count;

@@ -1,8 +1,9 @@
 #include "base/print.h"
 #include "cli/cairn/commands.h"
-#include "cli/cairn/input.h"
+#include "cli/cairn/input_torch.h"
 #include "sinks/sql/results.h"
 #include "sinks/sql/tables.h"
+#include "views/torch/device_time.h"
 
 #include <errno.h>
 
@@ -107,6 +108,22 @@ static bool run_statements(sqlite3 *db, const char *query, enum result_format fo
     return !failed;
 }
 
+/* Where torch_npu has a report of the same name as msprof, a copy is left out, and another gets a prefix. */
+static void rename_torch_reports(struct torch_catalog *views)
+{
+    vec_each (own, &views->reports)
+        vec_each (other, &views->catalog.reports) {
+            if (*other == *own)
+                break;
+            if (strcmp((*other)->name, (*own)->name) != 0)
+                continue;
+            if (strcmp((*other)->columns, (*own)->columns) == 0)
+                (*own)->columns = "";
+            else if (*(*own)->columns)
+                (*own)->name = arena_text(&views->catalog.arena, "torch_%s", (*own)->name);
+        }
+}
+
 static int answer(const struct command_input *input, const char *query, enum result_format format)
 {
     if (input->is_csv) {
@@ -118,10 +135,14 @@ static int answer(const struct command_input *input, const char *query, enum res
     if (input->capture.simulated)
         print_line(stderr, "%s: %s is of a simulated device: the times are modelled, not measured.",
                    program_invocation_short_name, input->capture.title);
-    struct catalog catalog;
-    catalog_build(&catalog, &input->profile);
-    sqlite3 *db = sql_open(&catalog);
-    struct watch watch = {.catalog = &catalog};
+    struct torch_catalog views;
+    struct torch_groups groups = group_by_torch(&input->profile);
+    input_catalog(input, &views);
+    rename_torch_reports(&views);
+    if (input->profile.torch)
+        add_torch_device_time(&views.catalog, &groups);
+    sqlite3 *db = sql_open(&views.catalog);
+    struct watch watch = {.catalog = &views.catalog};
     char *own = query ? NULL : listing(db);
     if (query)
         sqlite3_set_authorizer(db, say_why_empty, &watch);
@@ -129,7 +150,8 @@ static int answer(const struct command_input *input, const char *query, enum res
     sqlite3_free(own);
     sqlite3_close(db);
     intern_free(&watch.said);
-    catalog_free(&catalog);
+    torch_catalog_free(&views);
+    torch_groups_free(&groups);
     return !is_answered;
 }
 

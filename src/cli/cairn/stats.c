@@ -8,8 +8,8 @@ enum { SHOW, TOP, JSON, HELP, FLAG_COUNT };
 
 static const struct flag flags[FLAG_COUNT] = {
     [SHOW] = {"show", "SECTION,...",
-              .help =
-                  "Only these of time, findings, steps, types, names, shapes, communication, api and memory.",
+              .help = "Only these of time, findings, steps, types, names, shapes, torch, communication, "
+                      "api\nand memory.",
               .is_list = true},
     [TOP] = {"top", "N|all", .help = "The rows of each ranking. By default a few, and with --json all."},
     [JSON] = {"json", .help = "Print one JSON object. Times are microseconds."},

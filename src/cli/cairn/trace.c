@@ -1,7 +1,7 @@
 #include "base/print.h"
 #include "base/staging.h"
 #include "cli/cairn/commands.h"
-#include "cli/cairn/input.h"
+#include "cli/cairn/input_torch.h"
 #include "sinks/perfetto.h"
 
 #include <errno.h>
@@ -92,13 +92,13 @@ static int trace(const struct command_input *input, const char *path, bool as_js
         return 1;
     }
     bool is_simulated = input->capture.simulated;
-    struct catalog catalog;
-    catalog_build(&catalog, &input->profile);
+    struct torch_catalog views;
+    input_catalog(input, &views);
     struct perfetto_counts counts = {0};
-    bool is_empty = !catalog.timeline.count;
-    struct writing writing = {{&catalog, is_simulated ? "simulated" : NULL}, &counts};
+    bool is_empty = !views.catalog.timeline.count;
+    struct writing writing = {{&views.catalog, is_simulated ? "simulated" : NULL}, &counts};
     int error = is_empty ? 0 : write_staged(path, write_trace, &writing);
-    catalog_free(&catalog);
+    torch_catalog_free(&views);
     if (is_empty)
         print_line(stderr, "%s: %s has no events. `cairn doctor` says why.", program, input->path);
     if (error)

@@ -193,6 +193,7 @@ void write_html_report(FILE *out, const struct report_input *input)
     json_object_set_new(data, "notes", notes_part(input->findings));
     json_object_set_new(data, "advice", r.parts[ADVICE]);
     json_object_set_new(data, "operators", r.parts[OPERATORS]);
+    json_object_set_new(data, "torch", report_torch(profile));
     json_object_set_new(data, "calls", r.parts[CALLS]);
     json_object_set_new(data, "memory", report_memory(input));
     json_object_set_new(data, "communication", report_communication(profile));

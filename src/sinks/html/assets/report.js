@@ -82,6 +82,21 @@ function operatorsSection() {
   ]);
 }
 
+function torchSection() {
+  const {total, operators, modules, unjoined} = data.torch;
+  const ranking = (title, list, more) => list.total > 0 && table([
+    column.text(title, "title"), more,
+    {title: "Share", value: row => row.self / total, show: part => meter(part, "var(--accent)")},
+    column.time("Self", "self"), column.time("Total", "total"), column.time("Backward", "backward"), column.count("Kernels", "kernels"),
+  ], list.rows, {first: 8, total: list.total, sortBy: "Self"});
+  return [
+    el("p.soft", "Device time by what launched it. Total includes the operators or modules inside, and Backward is a part of Self."),
+    ranking("Operator", operators, false),
+    ranking("Module", modules, column.text("Inside", "inside")) || el("p.soft", "For modules, profile with with_modules=True."),
+    unjoined.map(({kernels, reason}) => el("p.soft", `${show.counted(kernels, "kernel")} without an operator: ${reason}.`)),
+  ];
+}
+
 function deviceSteps({steps}) {
   const {rows, total} = steps.list;
   const zoomTo = step => run && (run.zoom(step.start, step.length), document.getElementById("timeline").scrollIntoView());
@@ -186,7 +201,8 @@ function lossNotice() {
 }
 
 const sections = [
-  ["Overview", overviewSection()], ["Timeline", run?.element], ["Operators", operatorsSection()], ["Pipes", pipesSection()],
+  ["Overview", overviewSection()], ["Timeline", run?.element], ["Operators", operatorsSection()],
+  ...(data.torch ? [["PyTorch", torchSection()]] : []), ["Pipes", pipesSection()],
   ["Roofline", rooflineSection(colorOf)], ["Steps", stepsSection()], ["Memory", memorySection()],
   ["Communication", communicationSection()], ["Host calls", callsSection()],
 ];
