@@ -21,7 +21,8 @@ enum { GAP = 2, BAR_CELLS = 10, NARROWEST_NAME = 16 };
 struct sheet sheet_open(FILE *out, bool is_json)
 {
     struct sheet sheet = {.out = out, .is_json = is_json};
-    if (is_json || !isatty(fileno(out)))
+    /* Open MPI gives its processes a terminal even when its own output goes to a file. */
+    if (is_json || !isatty(fileno(out)) || getenv("OMPI_COMM_WORLD_SIZE"))
         return sheet;
     const char *plain = getenv("NO_COLOR"), *terminal = getenv("TERM");
     sheet.has_colour = !(plain && *plain) && !(terminal && strcmp(terminal, "dumb") == 0);

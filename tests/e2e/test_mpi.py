@@ -83,12 +83,24 @@ def test_one_path_may_hold_another_rank_on_each_node(on_nodes, ranks, tmp_path):
     assert all((node / "local_ascend_pt/ASCEND_PROFILER_OUTPUT").is_dir() for node in nodes)
 
 
-@pytest.mark.parametrize("command", ["torch"])
+@pytest.mark.parametrize("command", ["torch", "cluster"])
 def test_a_path_that_no_node_has_is_named(on_nodes, ranks, tmp_path, command):
     nodes = spread(tmp_path, [], ranks)
     errors = on_nodes(nodes, command, "job", "mistyped", status=1).stderr
     assert errors.count("mistyped") == 1
     assert " job" not in errors.split("-----")[0]
+
+
+def test_a_clusters_analysis_is_the_same_for_any_number_of_processes(build, on_nodes, ranks, tmp_path):
+    for path in ranks[2].glob("PROF_*/device_*/data/*"):
+        path.write_bytes(b"")
+    shared = tmp_path / "all"
+    alone = run(build / "bin/cairn", "cluster", "job", "--json", cwd=shared).stdout
+    assert ranks[2].name in alone
+    for nodes in ([shared], [shared] * 3, spread(tmp_path, [], ranks[:5], ranks[3:], ranks[7:])):
+        assert on_nodes(nodes, "cluster", "job", "--json").stdout == alone
+    text = run(build / "bin/cairn", "cluster", "job", cwd=shared).stdout
+    assert on_nodes([shared] * 2, "cluster", "job").stdout == text
 
 
 def test_processes_that_mpi_does_not_join_are_refused(build, on_nodes, ranks):

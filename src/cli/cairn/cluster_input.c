@@ -20,6 +20,7 @@ struct gathering {
     paths paths;
     VEC(struct place) places; /* Beside `paths`. */
     struct intern seen;
+    VEC(const char *) elsewhere; /* The roots below which this process sees nothing. */
 };
 
 static void add_place(struct gathering *g, const struct sources *sources, const char *path, bool is_torch)
@@ -36,8 +37,10 @@ static void add_place(struct gathering *g, const struct sources *sources, const 
 /* False after saying why the root cannot be used. */
 static bool search_root(struct gathering *g, struct sources *sources, const char *root)
 {
-    if (among_processes() && access(root, F_OK) != 0)
+    if (among_processes() && access(root, F_OK) != 0) {
+        vec_push(&g->elsewhere, root);
         return true;
+    }
     if (among_processes() && may_be_archive(root))
         return refuse("unpack %s first: processes cannot share an archive", root);
     sources_find(sources, root, NULL, NULL);
@@ -53,6 +56,8 @@ static bool search_root(struct gathering *g, struct sources *sources, const char
     }
     bool has_any = torch.captures.count || sources->search.captures.count;
     search_free(&torch);
+    if (!has_any)
+        vec_push(&g->elsewhere, root);
     if (!has_any && sources->is_whole && !among_processes())
         print_line(stderr, "%s: no PROF_* or *_ascend_pt directory is in or below %s.",
                    program_invocation_short_name, root);
@@ -93,16 +98,28 @@ static void summarize_place(void *context, size_t index, bytes *result)
     result->items = resize(result->items, result->room = result->count, 1);
 }
 
-static bool unpack_results(shared_results *results, rank_summaries *summaries)
+/* Under a launcher, only the results tell whether some node has a root that gave this one nothing. */
+static bool are_found_elsewhere(const struct gathering *g, const shared_results *results)
 {
+    bool are_found = true;
+    vec_each (root, &g->elsewhere)
+        if (!has_result_below(results, *root)) {
+            print_line(stderr, "%s: no process found a PROF_* or *_ascend_pt directory in or below %s.",
+                       program_invocation_short_name, *root);
+            are_found = false;
+        }
+    return are_found;
+}
+
+static bool unpack_results(const struct gathering *g, shared_results *results, rank_summaries *summaries)
+{
+    if (!are_found_elsewhere(g, results))
+        return false;
     vec_each (result, results) {
         if (!summaries_unpack((struct text){result->bytes.items, result->bytes.count}, summaries))
             fatal("the summary of %s is cut short. All nodes must run the same build.", result->path);
         vec_free(&result->bytes);
     }
-    if (!results->count)
-        print_line(stderr, "%s: no process found a PROF_* or *_ascend_pt directory.",
-                   program_invocation_short_name);
     return results->count;
 }
 
@@ -121,9 +138,9 @@ enum gathered gather_ranks(char **roots, const struct summary_request *wanted, r
     shared_results results = {0};
     struct shared_work work = {(const char *const *)g.paths.items, g.paths.count, summarize_place, &g, false};
     if (is_found || among_processes())
-        outcome = !share_work(&work, &results)          ? GATHERED_ELSEWHERE
-                  : unpack_results(&results, summaries) ? GATHERED
-                                                        : GATHERED_NOTHING;
+        outcome = !share_work(&work, &results)              ? GATHERED_ELSEWHERE
+                  : unpack_results(&g, &results, summaries) ? GATHERED
+                                                            : GATHERED_NOTHING;
     shared_results_free(&results);
     for (size_t i = 0; i < named.count; i++) {
         sources_close(&sources[i], outcome == GATHERED_NOTHING);
@@ -135,6 +152,7 @@ enum gathered gather_ranks(char **roots, const struct summary_request *wanted, r
     vec_free(&named);
     vec_free(&g.paths);
     vec_free(&g.places);
+    vec_free(&g.elsewhere);
     intern_free(&g.seen);
     return outcome;
 }
