@@ -87,6 +87,7 @@ struct task {
     bool has_siblings : 1; /* A context that is not its task's only one. */
     bool spans_wrap : 1;   /* Its end is that of a later task with its id. */
     bool spans_gap : 1;    /* Records are missing between its start and its end. */
+    bool leads_call : 1;   /* With PyTorch's records: the one task of its call that torch_npu sees. */
 };
 
 /* A stream's ids start again, because they ran out or because the stream was destroyed. */

@@ -109,7 +109,7 @@ void torch_free(struct torch *torch)
     vec_free(&torch->collections);
     vec_free(&torch->steps);
     free(torch->owners);
-    free(torch->is_collective);
+    free(torch->launched);
     free(torch);
 }
 

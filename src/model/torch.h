@@ -84,6 +84,11 @@ enum torch_join {
     TORCH_JOINS
 };
 
+struct torch_launched {
+    bool task : 1;       /* One of its tasks has `leads_call`. */
+    bool collective : 1; /* A communication operator, which stands for its tasks. */
+};
+
 struct torch {
     const struct torch_directory *directory;
     uint32_t pid;
@@ -100,9 +105,9 @@ struct torch {
     intervals collections;                /* Of Python's garbage. */
     VEC(struct torch_step) steps;         /* By start. */
 
-    uint32_t *owners;            /* For each of the profile's calls: see torch_call_op(). */
-    bool *is_collective;         /* For each call: a communication operator stands for its tasks. */
-    uint64_t joins[TORCH_JOINS]; /* The rows of op_summary, by what became of them. */
+    uint32_t *owners;                /* For each of the profile's calls: see torch_call_op(). */
+    struct torch_launched *launched; /* For each call. */
+    uint64_t joins[TORCH_JOINS];     /* The rows of op_summary, by what became of them. */
 };
 
 struct torch_choice {
@@ -183,3 +188,6 @@ struct torch_cost {
 
 /* One for each operator, in `arena`. */
 struct torch_cost *torch_costs(const struct profile *profile, struct arena *arena);
+
+/* The same as torch_npu sums them: of the tasks of one launch it counts only the first. */
+struct torch_cost *torch_npu_costs(const struct profile *profile, struct arena *arena);

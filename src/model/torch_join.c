@@ -98,15 +98,20 @@ static uint32_t *join_calls(const struct profile *profile, struct torch *torch)
     return dequeues;
 }
 
-bool torch_counts_task(const struct profile *profile, const struct device *device, const struct task *task)
+/* Whether the timeline draws an arrow to it. */
+static bool has_arrow(const struct profile *profile, const struct device *device, const struct task *task)
 {
-    uint32_t index = task_call(device, task);
-    if (index == NONE || task->has_contexts || !profile->torch->ops.count ||
-        profile->torch->is_collective[index])
+    uint32_t call = task_call(device, task);
+    if (call == NONE || task->has_contexts)
         return false;
     const struct work *work = task_work(profile, device, task);
-    const struct site *site = call_site(profile, &profile->calls.items[index]);
+    const struct site *site = call_site(profile, &profile->calls.items[call]);
     return work->is_op || work->is_copy || (site->reaches_device && site->level != LEVEL_NODE);
+}
+
+bool torch_counts_task(const struct profile *profile, const struct device *device, const struct task *task)
+{
+    return has_arrow(profile, device, task) && !profile->torch->launched[task_call(device, task)].collective;
 }
 
 /* A fused one runs beside its kernel, which counts instead. */
@@ -117,19 +122,20 @@ bool torch_counts_communication(const struct communication_op *op)
 
 typedef void visit_fn(void *context, uint32_t call, uint32_t op, struct interval time, name type);
 
-/* Everything that a device ran for an operator. */
-static inline void visit_joined(const struct profile *profile, visit_fn *visit, void *context)
+/* What devices ran for operators: all of it, or what torch_npu sees. */
+static inline void visit_joined(const struct profile *profile, bool is_all, visit_fn *visit, void *context)
 {
     vec_each (device, &profile->devices) {
         vec_each (task, &device->tasks) {
             uint32_t call = task_call(device, task), op = torch_call_op(profile->torch, call);
-            if (op != NONE && torch_counts_task(profile, device, task))
+            if (op != NONE && (is_all ? torch_counts_task(profile, device, task) : task->leads_call))
                 visit(context, call, op, (struct interval){task->start, task->end},
                       task_work(profile, device, task)->task_type);
         }
         vec_each (run, &device->communication->ops) {
             uint32_t op = torch_call_op(profile->torch, run->what.call);
-            if (op != NONE && torch_counts_communication(run))
+            if (op != NONE && torch_counts_communication(run) &&
+                (is_all || !profile->torch->launched[run->what.call].task))
                 visit(context, run->what.call, op, run->time, NAME_NA);
         }
     }
@@ -148,11 +154,11 @@ static void add_cost(void *context, uint32_t call, uint32_t op, struct interval 
     costing->costs[op].core_self += type == costing->core ? time.end - time.start : 0;
 }
 
-struct torch_cost *torch_costs(const struct profile *profile, struct arena *arena)
+static struct torch_cost *sum_costs(const struct profile *profile, bool is_all, struct arena *arena)
 {
     const struct torch *torch = profile->torch;
     struct torch_cost *costs = arena_zeroed(arena, torch->ops.count, sizeof *costs);
-    visit_joined(profile, add_cost,
+    visit_joined(profile, is_all, add_cost,
                  &(struct costing){costs, intern_find(&profile->strings, "AI_CORE", strlen("AI_CORE"))});
     for (size_t i = torch->ops.count; i--;) {
         const struct torch_op *op = &torch->ops.items[i];
@@ -166,6 +172,16 @@ struct torch_cost *torch_costs(const struct profile *profile, struct arena *aren
         costs[op->parent].core_total += costs[i].core_total;
     }
     return costs;
+}
+
+struct torch_cost *torch_costs(const struct profile *profile, struct arena *arena)
+{
+    return sum_costs(profile, true, arena);
+}
+
+struct torch_cost *torch_npu_costs(const struct profile *profile, struct arena *arena)
+{
+    return sum_costs(profile, false, arena);
 }
 
 /* torch_npu bounds a step by the kernels of its first and its last launch, not by the earliest and latest. */
@@ -214,7 +230,7 @@ static void find_steps(const struct profile *profile, struct torch *torch, const
     }
     struct step_ends *ends = zeroed(torch->steps.count + 1, sizeof *ends);
     if (torch->steps.count)
-        visit_joined(profile, widen_step, &(struct stepping){torch, dequeues, step_of, ends});
+        visit_joined(profile, false, widen_step, &(struct stepping){torch, dequeues, step_of, ends});
     vec_each (enqueue, &torch->enqueues)
         if (enqueue->op != NONE && step_of[enqueue->op] != NONE)
             torch->steps.items[step_of[enqueue->op]].launches = true;
@@ -279,20 +295,46 @@ static void count_joins(const struct profile *profile, struct torch *torch, stru
                      torch_join_reason(join));
 }
 
+/* The arrows of one call share an id, and torch_npu follows only the first: a task's, or else that of a
+ * communication operator. */
+static void find_leaders(const struct profile *profile, struct torch *torch, struct findings *findings)
+{
+    uint64_t unseen = 0;
+    vec_each (device, &profile->devices) {
+        vec_each (task, &device->tasks) {
+            uint32_t call = task_call(device, task);
+            if (!has_arrow(profile, device, task))
+                continue;
+            task->leads_call = !torch->launched[call].task;
+            torch->launched[call].task = true;
+            unseen += !task->leads_call && task_work(profile, device, task)->is_listed &&
+                      torch_call_op(torch, call) != NONE;
+        }
+        vec_each (op, &device->communication->ops)
+            if (torch_counts_communication(op)) {
+                torch->launched[op->what.call].collective = true;
+                unseen += torch->launched[op->what.call].task && torch_call_op(torch, op->what.call) != NONE;
+            }
+    }
+    if (unseen)
+        add_note(
+            findings,
+            "Kernels and collectives that share their launch with an earlier task: %llu. As in torch_npu, "
+            "operator_details.csv counts only the first task of a launch. `cairn stats` counts all.",
+            (unsigned long long)unseen);
+}
+
 void join_torch(const struct profile *profile, struct torch *torch, struct findings *findings)
 {
     torch->owners = zeroed(profile->calls.count + 1, sizeof *torch->owners);
-    torch->is_collective = zeroed(profile->calls.count + 1, sizeof *torch->is_collective);
-    vec_each (device, &profile->devices)
-        vec_each (op, &device->communication->ops)
-            if (torch_counts_communication(op))
-                torch->is_collective[op->what.call] = true;
+    torch->launched = zeroed(profile->calls.count + 1, sizeof *torch->launched);
     join_queue(torch);
     uint32_t *dequeues = torch->ops.count ? join_calls(profile, torch) : NULL;
     vec_each (enqueue, &torch->enqueues)
         enqueue->op = op_of_owner(enqueue->op);
     vec_each (dequeue, &torch->dequeues)
         dequeue->op = op_of_owner(dequeue->op);
+    find_leaders(profile, torch, findings);
     if (dequeues)
         find_steps(profile, torch, dequeues);
     free(dequeues);

@@ -56,7 +56,7 @@ void view_torch_operator_details(struct torch_catalog *torch)
                            : "there is no FRAMEWORK directory. Profile with ProfilerActivity.CPU";
     if (!profile->torch->ops.count)
         return;
-    struct listing listing = {torch_costs(profile, &torch->catalog.arena), torch->without_stacks};
+    struct listing listing = {torch_npu_costs(profile, &torch->catalog.arena), torch->without_stacks};
     add_rows(table, rows, profile->torch->ops.count, NULL,
              arena_copy(&torch->catalog.arena, &listing, sizeof listing));
 }

@@ -199,7 +199,7 @@ static void launch_events(const struct range *range, struct event *event)
     const struct profile *profile = range->profile;
     uint32_t pid = lane_pid(profile, &task_lane, range->device);
     range_each (task, range, &range->device->tasks)
-        if (torch_counts_task(profile, range->device, task))
+        if (task->leads_call)
             emit_launch(event, profile->torch, task_call(range->device, task), pid,
                         logical_stream(profile, task->stream), task->start);
 }
@@ -223,7 +223,8 @@ static void follow_arrow(struct event *event)
 {
     const struct watch *watch = (struct watch *)event;
     uint32_t call = flow_call(event->flow);
-    if (event->phase == PHASE_FLOW_END && watch->profile->torch->is_collective[call])
+    const struct torch_launched *launched = watch->profile->torch->launched;
+    if (event->phase == PHASE_FLOW_END && launched[call].collective && !launched[call].task)
         emit_launch(watch->next, watch->profile->torch, call, event->pid, event->tid, event->start);
 }
 
