@@ -146,7 +146,7 @@ static void emit_row(struct row *row)
     struct writer *w = (struct writer *)row;
     struct value *values = w->values + w->pending * w->width;
     for (size_t i = 0; i < w->width; i++)
-        values[i] = value_of(w, &row->cells[i], w->holds_text[i]);
+        values[i] = value_of(w, &row_cells(row)[i], w->holds_text[i]);
     if (++w->pending < w->batch_rows)
         return;
     store(w, &w->batch, w->values, w->batch_rows);
