@@ -22,6 +22,20 @@ static json_t *unjoined_of(const struct torch *torch)
     return list;
 }
 
+/* A capture names its files from its own directory, and the receipt from the one above. */
+static void place_losses(json_t *losses, const struct torch_directory *directory)
+{
+    for (size_t i = 0; directory->capture && i < json_array_size(losses); i++) {
+        json_t *loss = json_array_get(losses, i);
+        struct text file = text_of(meta_text(loss, "file"));
+        if (!text_starts(file, "host") && !text_starts(file, "device_") && !text_is(file, "."))
+            continue;
+        char *path = formatted("%s/%s", basename(directory->capture), file.data);
+        json_object_set_new(loss, "file", json_of_text(path));
+        free(path);
+    }
+}
+
 json_t *torch_receipt(const struct profile *profile, const struct torch_output *output,
                       const struct findings *findings, const char *failure)
 {
@@ -40,6 +54,7 @@ json_t *torch_receipt(const struct profile *profile, const struct torch_output *
                   (json_int_t)(torch->ops.count - torch->steps.count), "kernels",
                   (json_int_t)count_operators(profile), "unjoined", unjoined_of(torch), "files", files);
     add_findings_to(receipt, findings);
+    place_losses(json_object_get(receipt, "losses"), directory);
     return receipt;
 }
 
@@ -70,9 +85,7 @@ static void print_files(const json_t *files)
     for (size_t i = 0; i < json_array_size(files); i++) {
         const char *title = meta_text(json_array_get(files, i), "name");
         size_t rows = meta_integer(json_array_get(files, i), "rows", 0);
-        const char *unit = !text_ends(text_of(title), ".json")    ? "row"
-                           : text_starts(text_of(title), "trace") ? "event"
-                                                                  : "step";
+        const char *unit = text_starts(text_of(title), "trace_view") ? "event" : "row";
         printf("  %-36s %10zu %s%s\n", title, rows, unit, plural(rows));
     }
 }
