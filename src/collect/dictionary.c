@@ -1,5 +1,7 @@
 #include "collect/dictionary.h"
 
+#include "format/dictionary_key.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -125,18 +127,6 @@ bool dictionary_define(enum dictionary_id id, uint64_t key, const char *text)
     return defined;
 }
 
-/* Over plain char, as the vendor's is, so that code on the device arrives at the same number. */
-static uint64_t hash(const char *text, size_t length)
-{
-    uint32_t high = 0;
-    uint32_t low = 0;
-    for (size_t i = 0; i < length; i++) {
-        high = high * 29 + (uint32_t)text[i];
-        low = low * 131 + (uint32_t)text[i];
-    }
-    return (uint64_t)high << 32 | low;
-}
-
 /* Moves `key` on to the text's number, or to the first free one. 0 means "no name" in records. */
 static bool find_string(uint64_t *key, const char *text, size_t length)
 {
@@ -153,7 +143,7 @@ uint64_t dictionary_intern(const char *text, size_t length)
 {
     if (!text || !length)
         return NO_STRING;
-    uint64_t key = hash(text, length);
+    uint64_t key = dictionary_key(text, length);
     if (find_string(&key, text, length))
         return key;
     dictionary_lock();

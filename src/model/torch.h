@@ -137,6 +137,15 @@ static inline const struct torch_site *torch_op_site(const struct torch *torch, 
     return &torch->sites.items[op->site];
 }
 
+/* Else torch_npu's reports take the whole capture as one step without a number. */
+static inline bool has_launching_steps(const struct torch *torch)
+{
+    vec_each (step, &torch->steps)
+        if (step->launches)
+            return true;
+    return false;
+}
+
 /* An owner is an operator, or this plus the reason why there is none. */
 #define TORCH_UNOWNED (NONE - TORCH_JOINS)
 

@@ -22,7 +22,7 @@ static void begin_member(bytes *text, const char *key)
     text->count = stpcpy(put_json_text(text->items + text->count, text_of(key)), "\": ") - text->items;
 }
 
-static void begin_object(bytes *text, const char *key)
+void transit_json_object(bytes *text, const char *key)
 {
     begin_member(text, key);
     append(text, "{");
@@ -69,21 +69,22 @@ static void add_packet(bytes *text, const struct transit *packet)
     append(text, "]");
 }
 
-/* A step's total has no start, no bandwidths and no share of large packets. */
-enum extent { ONE_OP, WHOLE_CAPTURE, WHOLE_STEP };
+/* A step's total has no start, no bandwidths and no share of large packets. A group's has bandwidths. */
+enum extent { ONE_OP, WHOLE_CAPTURE, WHOLE_STEP, WHOLE_GROUP };
 
 static void add_medium(bytes *text, const struct op_analysis *op, enum medium medium, enum extent extent)
 {
     struct traffic traffic = traffic_on(op, medium);
-    begin_object(text, medium_name(medium));
+    transit_json_object(text, medium_name(medium));
     if (extent == WHOLE_STEP) {
         add_millionths(text, "Transit Time(ms)", (double)traffic.duration);
         add_millionths(text, "Transit Size(MB)", (double)traffic.size);
     } else {
         add_transit(text, traffic.size, traffic.duration);
-        add_ratio(text, "Large Packet Ratio", traffic.large_share, 1);
     }
-    begin_object(text, "Size Distribution");
+    if (extent < WHOLE_STEP)
+        add_ratio(text, "Large Packet Ratio", traffic.large_share, 1);
+    transit_json_object(text, "Size Distribution");
     vec_each (packet, &op->packets)
         if (packet->medium == medium && !(extent == WHOLE_CAPTURE && medium == MEDIUM_SDMA))
             add_packet(text, packet);
@@ -93,8 +94,8 @@ static void add_medium(bytes *text, const struct op_analysis *op, enum medium me
 static void add_times(bytes *text, const struct op_analysis *op, enum extent extent)
 {
     const struct op_times *t = &op->times;
-    begin_object(text, "Communication Time Info");
-    if (extent != WHOLE_STEP) {
+    transit_json_object(text, "Communication Time Info");
+    if (extent < WHOLE_STEP) {
         begin_member(text, "Start Timestamp(us)");
         text->count = put_thousandths(text->items + text->count, t->start) - text->items;
     }
@@ -107,7 +108,7 @@ static void add_times(bytes *text, const struct op_analysis *op, enum extent ext
     add_ratio(text, "Synchronization Time Ratio", (double)t->synchronizing,
               (double)(t->synchronizing + t->transit));
     append(text, "}");
-    begin_object(text, "Communication Bandwidth Info");
+    transit_json_object(text, "Communication Bandwidth Info");
     for (enum medium medium = 0; medium < MEDIA; medium++)
         add_medium(text, op, medium, extent);
     append(text, "}");
@@ -126,11 +127,11 @@ static void add_text(bytes *text, const char *key, const char *value)
     append(text, "\"");
 }
 
-static void add_link(bytes *text, const struct transit *link, const char *op_title)
+void transit_json_link(bytes *text, const struct transit *link, const char *op_title)
 {
     char ranks[2 * NUMBER_ROOM];
     *put_unsigned(stpcpy(put_unsigned(ranks, link->key >> 32), "-"), (uint32_t)link->key) = '\0';
-    begin_object(text, ranks);
+    transit_json_object(text, ranks);
     add_text(text, "Transport Type", medium_name(link->medium));
     add_transit(text, link->size, link->duration);
     if (op_title)
@@ -141,12 +142,17 @@ static void add_link(bytes *text, const struct transit *link, const char *op_tit
 static void add_op(bytes *text, const char *key, const struct op_analysis *op, bool is_matrix,
                    enum extent extent)
 {
-    begin_object(text, key);
+    transit_json_object(text, key);
     for (size_t i = 0; is_matrix && i < op->links.count; i++)
-        add_link(text, &op->links.items[i], NULL);
+        transit_json_link(text, &op->links.items[i], NULL);
     if (!is_matrix)
         add_times(text, op, extent);
     append(text, "}");
+}
+
+void transit_json_times(bytes *text, const char *key, const struct op_analysis *op, bool is_total)
+{
+    add_op(text, key, op, false, is_total ? WHOLE_GROUP : ONE_OP);
 }
 
 struct document {
@@ -225,8 +231,9 @@ static void write_class_links(struct document *d, const struct transit_class *cl
 {
     vec_each (ranked, &class->links) {
         if (ranked == class->links.items || ranked[-1].title != ranked->title)
-            begin_object(&d->text, key_of(d, ranked->title, ranked->group));
-        add_link(&d->text, &ranked->link, ranked->op ? name_string(d->profile, ranked->op->title) : NULL);
+            transit_json_object(&d->text, key_of(d, ranked->title, ranked->group));
+        transit_json_link(&d->text, &ranked->link,
+                          ranked->op ? name_string(d->profile, ranked->op->title) : NULL);
         if (ranked == vec_last(&class->links) || ranked[1].title != ranked->title)
             append(&d->text, "}");
         write_if_long(d);
@@ -241,9 +248,9 @@ int write_step_transit_json(const struct profile *profile, const struct transit_
         if (is_matrix && !step->classes[TRANSIT_P2P].ops.count &&
             !step->classes[TRANSIT_COLLECTIVE].ops.count)
             continue;
-        begin_object(&d.text, step->title);
+        transit_json_object(&d.text, step->title);
         for (int kind = 0; kind < TRANSIT_CLASSES; kind++) {
-            begin_object(&d.text, transit_class_names[kind]);
+            transit_json_object(&d.text, transit_class_names[kind]);
             (is_matrix ? write_class_links : write_class_times)(&d, &step->classes[kind]);
             append(&d.text, "}");
         }

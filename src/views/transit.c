@@ -52,7 +52,15 @@ static void add_transit_cells(struct row *row, enum medium medium, uint64_t size
     row_add(row, gb_per_s(size, duration));
 }
 
-static void add_link_cells(struct row *row, const struct transit *link)
+void add_op_time_cells(struct row *row, const struct op_times *t)
+{
+    row_add(row, cell_real((double)((long double)t->start / 1000)));
+    const int64_t times[] = {t->elapsed, t->transit, t->waiting, t->synchronizing, idle_time(t)};
+    for (size_t at = 0; at < COUNT_OF(times); at++)
+        row_add(row, millionths((double)times[at]));
+}
+
+void add_link_cells(struct row *row, const struct transit *link)
 {
     row_add(row, cell_unsigned(link->key >> 32));
     row_add(row, cell_unsigned((uint32_t)link->key));
@@ -68,46 +76,64 @@ static void time_rows(const struct range *range, struct row *row)
         if (!op->has_times)
             continue;
         add_op_cells(row, op, group);
-        row_add(row, cell_real((double)((long double)t->start / 1000)));
-        const int64_t times[] = {t->elapsed, t->transit, t->waiting, t->synchronizing, idle_time(t)};
-        for (size_t at = 0; at < COUNT_OF(times); at++)
-            row_add(row, millionths((double)times[at]));
+        add_op_time_cells(row, t);
         add_step_cells(row, range->data);
         row_end(row);
     }
 }
 
-static void packet_row(const struct listing *list, const struct op_analysis *op,
-                       const struct traffic *traffic, const struct transit *packet, struct row *row)
+struct framing {
+    size_t front;
+    const struct cell *back;
+    size_t back_count;
+};
+
+static void packet_row(struct row *row, const struct framing *framing, const struct traffic *traffic,
+                       const struct transit *packet)
 {
-    char group[NUMBER_ROOM];
-    add_op_cells(row, op, group);
+    row->count = framing->front; /* Emitting a row leaves its cells. */
     add_transit_cells(row, packet->medium, traffic->size, traffic->duration);
     row_add(row, cell_real(rounded(traffic->large_share, 4)));
     row_add(row, millionths((double)packet->key));
     row_add(row, cell_unsigned(packet->count));
     row_add(row, millionths((double)packet->duration));
-    add_step_cells(row, list);
+    for (size_t i = 0; i < framing->back_count; i++)
+        row_add(row, framing->back[i]);
     row_end(row);
+}
+
+void emit_packet_rows(struct row *row, const struct op_analysis *op, const struct cell *back,
+                      size_t back_count)
+{
+    const struct framing framing = {row->count, back, back_count};
+    for (enum medium medium = 0; medium < MEDIA; medium++) {
+        struct traffic traffic = traffic_on(op, medium);
+        if (!traffic.size && !traffic.duration)
+            continue;
+        bool has_packets = false;
+        vec_each (packet, &op->packets)
+            if (packet->medium == medium) {
+                packet_row(row, &framing, &traffic, packet);
+                has_packets = true;
+            }
+        if (!has_packets)
+            packet_row(row, &framing, &traffic, &(struct transit){.medium = medium});
+    }
+    row->count = 0;
 }
 
 static void bandwidth_rows(const struct range *range, struct row *row)
 {
-    for (size_t i = range->from; i < range->to; i++)
-        for (enum medium medium = 0; medium < MEDIA; medium++) {
-            const struct op_analysis *op = listed_op(range->data, i);
-            struct traffic traffic = traffic_on(op, medium);
-            if (!traffic.size && !traffic.duration)
-                continue;
-            bool has_packets = false;
-            vec_each (packet, &op->packets)
-                if (packet->medium == medium) {
-                    packet_row(range->data, op, &traffic, packet, row);
-                    has_packets = true;
-                }
-            if (!has_packets)
-                packet_row(range->data, op, &traffic, &(struct transit){.medium = medium}, row);
-        }
+    const struct listing *list = range->data;
+    char group[NUMBER_ROOM];
+    for (size_t i = range->from; i < range->to; i++) {
+        add_op_cells(row, listed_op(list, i), group);
+        if (list->class)
+            emit_packet_rows(row, listed_op(list, i),
+                             (struct cell[]){cell_text(list->step), cell_text(list->type)}, 2);
+        else
+            emit_packet_rows(row, listed_op(list, i), NULL, 0);
+    }
 }
 
 static void matrix_rows(const struct range *range, struct row *row)

@@ -1,7 +1,6 @@
 #include "sinks/html/report.h"
 
 #include "base/print.h"
-#include "base/staging.h"
 #include "cli/cairn/commands.h"
 #include "cli/cairn/input.h"
 #include "sinks/html/page.h"
@@ -39,21 +38,9 @@ static char *input_name(const struct command_input *input)
     return title;
 }
 
-struct writing {
-    struct report_input report;
-    long size;
-};
-
-static int write_page(void *context, const char *path)
+static void fill_page(FILE *out, const void *report)
 {
-    struct writing *writing = context;
-    FILE *out = fopen(path, "we");
-    if (!out)
-        return -errno;
-    write_html_report(out, &writing->report);
-    int error = fflush(out) != 0 || ferror(out) ? -(errno ? errno : EIO) : 0;
-    writing->size = ftell(out);
-    return fclose(out) != 0 && !error ? -errno : error;
+    write_html_report(out, report);
 }
 
 static void print_result(const char *path, long size, bool is_simulated, bool as_json)
@@ -82,14 +69,15 @@ static bool report(const struct command_input *input, const char *title, const c
         return false;
     }
     bool is_simulated = input->capture.simulated;
-    struct writing writing = {.report = {&input->profile, &input->findings, title, input->selected,
-                                         input->step_range, is_simulated, input->origin}};
-    int error = write_staged(path, write_page, &writing);
+    struct report_input content = {&input->profile,   &input->findings, title,        input->selected,
+                                   input->step_range, is_simulated,     input->origin};
+    long size = 0;
+    int error = page_save(path, fill_page, &content, &size);
     if (error)
         print_line(stderr, "%s: cannot write %s: %s. Name another place with --output.", program, path,
                    strerror(-error));
     else
-        print_result(path, writing.size, is_simulated, as_json);
+        print_result(path, size, is_simulated, as_json);
     return !error;
 }
 

@@ -1,7 +1,9 @@
 #include "sinks/html/page.h"
 
 #include "base/file.h"
+#include "base/staging.h"
 
+#include <errno.h>
 #include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -62,6 +64,32 @@ void page_write(FILE *out, const char *const *scripts, const json_t *data)
     for (; *scripts; scripts++)
         fputs(*scripts, out);
     fputs("</script>\n</body>\n</html>\n", out);
+}
+
+struct saving {
+    void (*fill)(FILE *out, const void *context);
+    const void *context;
+    long size;
+};
+
+static int save(void *context, const char *path)
+{
+    struct saving *saving = context;
+    FILE *out = fopen(path, "we");
+    if (!out)
+        return -errno;
+    saving->fill(out, saving->context);
+    int error = fflush(out) != 0 || ferror(out) ? -(errno ? errno : EIO) : 0;
+    saving->size = ftell(out);
+    return fclose(out) != 0 && !error ? -errno : error;
+}
+
+int page_save(const char *path, void (*fill)(FILE *out, const void *context), const void *context, long *size)
+{
+    struct saving saving = {fill, context, 0};
+    int error = write_staged(path, save, &saving);
+    *size = saving.size;
+    return error;
 }
 
 static size_t character_start(struct text text, size_t at)

@@ -10,6 +10,10 @@
 /* `scripts` ends in a null. They run after assets/{shell,table,chart}.js, and find the data in `data`. */
 void page_write(FILE *out, const char *const *scripts, const json_t *data);
 
+/* Writes a file through `fill`, whole or not at all. Returns 0 or a negative errno. */
+int page_save(const char *path, void (*fill)(FILE *out, const void *context), const void *context,
+              long *size);
+
 /* A string of valid UTF-8. Of a very long one the two ends are kept, since names differ at either. */
 json_t *page_text(struct text text);
 

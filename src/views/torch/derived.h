@@ -30,12 +30,3 @@ static inline struct cell as_megabytes(struct cell kilobytes)
            : kilobytes.kind == CELL_REAL ? cell_megabytes(kilobytes.real * 1024)
                                          : cell_megabytes((double)kilobytes.integer * 1024);
 }
-
-/* Else torch_npu's reports take the whole capture as one step without a number. */
-static inline bool has_launching_steps(const struct torch *torch)
-{
-    vec_each (step, &torch->steps)
-        if (step->launches)
-            return true;
-    return false;
-}
