@@ -1,6 +1,7 @@
 #include "analysis/cluster/summary.h"
 
 #include "analysis/breakdown.h"
+#include "analysis/cluster/layout.h"
 #include "base/sort.h"
 #include "model/torch.h"
 
@@ -258,6 +259,8 @@ static void summarize_side(const struct profile *profile, const struct side *sid
         sum_kernels(&s);
         list_ops(&s);
         sum_transits(&s, request->wants_details);
+        if (request->wants_details)
+            summarize_layout(&s.summary, profile, s.device);
     } else if (s.summary.is.losses) {
         s.summary.is.fault = s.summary.is.loss;
     } else {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "analysis/steps.h"
-#include "model/transit.h"
+#include "model/step_times.h"
 
 struct rank_step {
     struct interval time; /* From the end of the step before, so that no pause falls between two. */
@@ -60,6 +60,13 @@ struct rank_kernels {
     int64_t duration;
 };
 
+/* A group as profiler_metadata.json declares it. */
+struct declared_group {
+    uint32_t group;        /* In `groups`. */
+    name id, purpose;      /* Such as "group_name_3" and "dp". */
+    uint32_t first, count; /* In `declared_ranks`, ascending. Only its first few members carry the list. */
+};
+
 /* X(type, member) */
 #define SUMMARY_LISTS(X) \
     X(struct rank_step, steps) /* By time. Without any to be found, the capture is one. */ \
@@ -67,8 +74,11 @@ struct rank_kernels {
     X(struct rank_op, ops) /* By start. */ \
     X(struct rank_link, links) \
     X(struct rank_kernels, kernels) \
-    X(struct rank_op_detail, details) /* These two only if asked for. */ \
-    X(struct transit, transits)
+    X(struct rank_op_detail, details) /* From here on only if asked for. */ \
+    X(struct transit, transits) \
+    X(struct step_times, step_times) \
+    X(struct declared_group, declared) \
+    X(uint32_t, declared_ranks)
 
 struct rank_identity {
     uint32_t rank;   /* As recorded, or NONE. The analysis numbers the rest. */
@@ -80,6 +90,7 @@ struct rank_identity {
     uint32_t losses;      /* Places where records are missing. */
     uint32_t step_source; /* enum step_source */
     uint32_t is_simulated;
+    name distributed_args; /* With details, as JSON. NAME_NA if none were declared. */
 };
 
 struct rank_summary {

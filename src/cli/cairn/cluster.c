@@ -1,4 +1,5 @@
 #include "base/print.h"
+#include "cli/cairn/cluster_files.h"
 #include "cli/cairn/cluster_input.h"
 #include "cli/cairn/commands.h"
 #include "cli/flags.h"
@@ -17,38 +18,41 @@ static const struct flag flags[FLAG_COUNT] = {
     [HELP] = {"help", .help = "Print this help.", .alias = "h"},
 };
 
-static void print_help(const struct flag_group *group)
+static void print_help(const struct flag_group *groups)
 {
     puts(
         "usage: cairn cluster [OPTION...] DIR...\n\n"
         "Names the rank, host or link that holds a job up, and says why. It reads the PROF_* or *_ascend_pt\n"
         "directories of all ranks. Under mpirun or srun, each process reads those that it can see.");
-    flags_print(stdout, group);
+    flags_print(stdout, &groups[0]);
+    flags_print(stdout, &groups[1]);
     puts("\nExamples:\n"
          "  cairn cluster ./prof\n"
          "  cairn cluster node0/ node1/ --json\n"
+         "  cairn cluster ./prof --html=job.html --trace=job.pftrace --ranks=0,5 --insight=./prof\n"
          "  mpirun -n 16 --map-by node cairn cluster /local/prof");
 }
 
 int command_cluster(int argc, char **argv)
 {
-    const char *given[FLAG_COUNT] = {0};
-    const struct flag_group group = {"Options", flags, FLAG_COUNT, given};
-    char **words = flags_read_anywhere(&group, 1, argc, argv);
+    const char *given[FLAG_COUNT] = {0}, *files[CLUSTER_FILE_FLAGS] = {0};
+    const struct flag_group groups[] = {{"Options", flags, FLAG_COUNT, given}, cluster_file_flags(files)};
+    char **words = flags_read_anywhere(groups, COUNT_OF(groups), argc, argv);
     if (!words)
         return EXIT_USAGE;
     if (given[HELP]) {
-        print_help(&group);
+        print_help(groups);
         return 0;
     }
     bool wants_all = given[TOP] && strcasecmp(given[TOP], "all") == 0;
     uint64_t top = wants_all ? SIZE_MAX : USUAL_TOP;
     if ((!wants_all && !flag_number(&flags[TOP], given[TOP], 1, UINT32_MAX, &top)) ||
-        (!words[0] && !refuse("name the folder that holds the ranks' captures")))
+        (!words[0] && !refuse("name the folder that holds the ranks' captures")) ||
+        !check_cluster_files(files))
         return EXIT_USAGE;
 
     rank_summaries summaries = {0};
-    struct summary_request wanted = {.step_range = given[STEP_RANGE]};
+    struct summary_request wanted = {.step_range = given[STEP_RANGE], .wants_details = files[FILE_INSIGHT]};
     enum gathered gathered = gather_ranks(words, &wanted, &summaries);
     if (gathered != GATHERED)
         return gathered == GATHERED_NOTHING;
@@ -61,6 +65,8 @@ int command_cluster(int argc, char **argv)
     if (status)
         print_line(stderr, "%s: no rank can be analysed. cairn doctor says why.",
                    program_invocation_short_name);
+    else
+        status = !write_cluster_files(&cluster, files, words[0]);
     cluster_free(&cluster);
     return status;
 }
