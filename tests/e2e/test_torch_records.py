@@ -6,6 +6,7 @@ import random
 import subprocess
 
 import pytest
+
 from synthetic.capture import PID, US
 from synthetic.framework import RELEASES, Framework, tlv
 
