@@ -189,7 +189,7 @@ static void write_info(uint64_t start_count, int64_t start_ns)
     if (job.ranks > 1)
         (void)fprintf(out, "\"rank_id\": %ld,\n", job.rank);
     if (job.layout == torch_layout(0))
-        (void)fputs("\"torch_npu_version\": \"2.7.1.post2\", \"cann_version\": \"8.5.0\",\n", out);
+        (void)fputs("\"torch_npu_version\": \"2.9.0.post2\", \"cann_version\": \"9.0.0\",\n", out);
     (void)fprintf(out,
                   "\"start_info\": {\"syscnt_enable\": %s, \"freq\": %" PRId64 ", \"start_cnt\": %" PRIu64
                   ", \"start_monotonic\": %" PRId64 "},\n"

@@ -37,7 +37,7 @@ int64_t counter_khz(void)
     return khz;
 }
 
-uint64_t now(void)
+static uint64_t read_counter(void)
 {
     if (khz) {
 #if defined(__aarch64__)
@@ -51,6 +51,18 @@ uint64_t now(void)
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC_RAW, &time);
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+/* PyTorch takes longer than this between two records, so a parent never starts with its child. */
+uint64_t now(void)
+{
+    enum { LEAST_NS = 100 };
+    static _Thread_local uint64_t last;
+    uint64_t earliest = last + (khz ? (uint64_t)khz * LEAST_NS / 1000000 : LEAST_NS);
+    do
+        last = read_counter();
+    while (last < earliest);
+    return last;
 }
 
 uint64_t this_thread(void)
