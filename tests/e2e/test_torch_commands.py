@@ -10,6 +10,7 @@ import tarfile
 from collections import Counter
 
 import pytest
+
 import traces
 from asking import cairn, query
 from browser import Page, chromium
