@@ -60,6 +60,9 @@ struct verdict {
     double kernel_ratio;
     uint32_t kinds, slow_kinds;
 };
+typedef VEC(struct verdict) verdicts;
+
+void add_culprits(struct cluster *cluster, verdicts *found);
 
 /* These set a culprit's sentences. */
 void describe_ranks(struct cluster *cluster, struct culprit *culprit, const struct verdict *worst);

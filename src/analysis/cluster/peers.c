@@ -234,7 +234,8 @@ void find_peers(struct cluster *cluster, const channels *all)
             vec_push(&alone, set->members.items[0]);
         number_steps(cluster, set);
     }
-    note_ranks(cluster, &alone, "no other rank does the same work, so there is none to compare with.");
+    note_ranks(cluster, &alone,
+               "no other rank does the same work, so there is none to compare kernels with.");
     vec_free(&scratch);
     free(roles);
     free(stages);

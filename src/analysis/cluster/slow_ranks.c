@@ -9,19 +9,22 @@ enum measure { COMPUTE, IDLE, PAUSE, KERNELS, ELEMENTS, LENGTH, MEASURES, JUDGED
 
 /* Healthy cards and hosts differ by less than these. */
 static const double least_of_compute = 0.06, least_idle_of_own = 0.05, least_of_idle = 0.25,
-                    least_of_step = 0.01, least_more_work = 0.05;
+                    least_of_step = 0.01, least_lone_pause = 0.04, least_more_work = 0.05;
 /* In standard deviations: of one rank from step to step, and between ranks. */
 static const double beyond_noise = 6, beyond_spread = 4;
+/* Hosts pause now and then, far beyond any deviation. So one step must also exceed a typical rank's worst. */
+static const double beyond_worst = 4;
 static const double median_deviation = 0.6745; /* Of a normal distribution. */
 
 struct comparison {
     uint32_t member, step, number;
     bool counts;
+    bool may_be_cut; /* At an end of its capture, or in one that has lost records. */
     int64_t own[MEASURES], usual[MEASURES];
 };
 typedef VEC(struct comparison) comparisons;
-typedef VEC(struct verdict) verdicts;
 
+DEFINE_SORT(sort_indices, uint32_t, *a < *b)
 DEFINE_SORT(sort_by_number, struct comparison, a->number < b->number)
 DEFINE_SORT(sort_by_member, struct comparison,
             a->member != b->member ? a->member < b->member : a->step < b->step)
@@ -31,7 +34,10 @@ struct judging {
     const struct peer_set *set;
     comparisons steps; /* Those that count, by member. */
     samples scratch;
-    double noise[JUDGED], spread[JUDGED];
+    double noise[JUDGED], spread[JUDGED], worst[JUDGED];
+    int64_t launch_gap, idle_per_kernel; /* The medians of the whole job. */
+    bool is_held_to_job;
+    indices uncompared;
     const struct rank_summary *typical;
     verdicts *found;
 };
@@ -54,15 +60,63 @@ static int64_t usual_of(struct judging *j, const struct comparison *first, const
 /* A step that a capture holds only a part of is compared with none. */
 static void compare_step(struct judging *j, struct comparison *first, const struct comparison *end)
 {
-    int64_t kernels = usual_of(j, first, end, KERNELS);
+    j->scratch.count = 0;
     for (struct comparison *step = first; step < end; step++)
-        step->counts = 4 * llabs(step->own[KERNELS] - kernels) <= kernels;
+        vec_push(&j->scratch, -step->own[KERNELS]);
+    int64_t kernels = -median_of(&j->scratch); /* Of two counts, the whole step's is the larger. */
+    size_t whole = 0;
+    for (struct comparison *step = first; step < end; step++) {
+        step->counts = (step->may_be_cut ? 50 : 4) * llabs(step->own[KERNELS] - kernels) <= kernels;
+        whole += step->counts;
+    }
     for (enum measure measure = 0; measure < MEASURES; measure++) {
         int64_t usual = usual_of(j, first, end, measure);
         for (struct comparison *step = first; step < end; step++)
             step->usual[measure] = usual;
     }
-    first->counts &= end - first > 1;
+    for (struct comparison *step = first; step < end && j->set->members.count > 1; step++)
+        step->counts &= whole > 1;
+}
+
+static void measure_job(struct judging *j)
+{
+    samples gaps = {0}, idling = {0};
+    vec_each (rank, &j->cluster->ranks)
+        vec_each (step, &rank->summary.steps)
+            if (step->launch_gap && step->kernels) {
+                vec_push(&gaps, step->launch_gap);
+                vec_push(&idling, step->ns[OVERLAP_FREE] / step->kernels);
+            }
+    j->launch_gap = median_of(&gaps);
+    j->idle_per_kernel = median_of(&idling);
+    vec_free(&gaps);
+    vec_free(&idling);
+}
+
+/* Where one machine holds most of a set, such as a whole stage, its ranks are all as slow as their peers. But
+ * what a launch costs the host hardly depends on the stage, so one whose launches come at under half of the
+ * job's pace is held to the whole job's idling. */
+static void compare_with_job(struct judging *j)
+{
+    const struct cluster_rank *ranks = j->cluster->ranks.items;
+    j->scratch.count = 0;
+    vec_each (member, &j->set->members)
+        vec_push(&j->scratch, ranks[*member].host_id);
+    uint32_t host = median_of(&j->scratch);
+    size_t on_host = 0;
+    vec_each (member, &j->set->members)
+        on_host += ranks[*member].host_id == host;
+    j->is_held_to_job = false;
+    if (2 * on_host <= j->set->members.count)
+        return;
+    vec_each (step, &j->steps) {
+        int64_t idle = j->idle_per_kernel * step->own[KERNELS];
+        if (ranks[step->member].summary.steps.items[step->step].launch_gap > 2 * j->launch_gap &&
+            step->usual[IDLE] > 2 * idle) {
+            step->usual[IDLE] = idle;
+            j->is_held_to_job = true;
+        }
+    }
 }
 
 static void compare_steps(struct judging *j)
@@ -72,8 +126,9 @@ static void compare_steps(struct judging *j)
         const struct cluster_rank *rank = &j->cluster->ranks.items[*member];
         for (uint32_t i = 0; i < rank->summary.steps.count; i++) {
             const struct rank_step *step = &rank->summary.steps.items[i];
+            bool may_be_cut = rank->summary.is.may_lack_tasks || i == 0 || i + 1 == rank->summary.steps.count;
             vec_push(&j->steps,
-                     {*member, i, rank->steps[i].number, true,
+                     {*member, i, rank->steps[i].number, true, may_be_cut,
                       .own = {step->ns[OVERLAP_COMPUTING], step->ns[OVERLAP_FREE], step->longest_pause,
                               step->kernels, (int64_t)fmin(step->elements, 0x1p62), length_of(step->time)}});
         }
@@ -91,6 +146,13 @@ static void compare_steps(struct judging *j)
             steps[kept++] = *step;
     j->steps.count = kept;
     sort_by_member(steps, kept, NULL);
+    size_t at = 0;
+    vec_each (member, &j->set->members) {
+        if (at == kept || steps[at].member != *member)
+            vec_push(&j->uncompared, *member);
+        while (at < kept && steps[at].member == *member)
+            at++;
+    }
 }
 
 static size_t member_end(const struct judging *j, size_t first)
@@ -113,12 +175,16 @@ static int64_t median_excess(struct judging *j, size_t first, size_t end, enum m
  * of the faster half. */
 static void measure_noise(struct judging *j, enum measure measure)
 {
-    samples changes = {0}, levels = {0};
+    samples changes = {0}, levels = {0}, peaks = {0};
     const struct comparison *steps = j->steps.items;
     size_t pairs = 0;
     for (size_t first = 0, end = 0; first < j->steps.count; first = end) {
         end = member_end(j, first);
         vec_push(&levels, median_excess(j, first, end, measure));
+        int64_t peak = 0;
+        for (size_t i = first; i < end; i++)
+            peak = MAX(peak, excess(&steps[i], measure) - *vec_last(&levels));
+        vec_push(&peaks, peak);
         /* A rank that is itself the median twice running shows no noise. */
         for (size_t i = first + 1; i < end; i++, pairs++)
             if (excess(&steps[i], measure) || excess(&steps[i - 1], measure))
@@ -126,9 +192,12 @@ static void measure_noise(struct judging *j, enum measure measure)
     }
     bool is_known = changes.count >= 5 && 3 * changes.count >= pairs;
     j->noise[measure] = is_known ? (double)median_of(&changes) / median_deviation / M_SQRT2 : 0;
+    /* The worst step of a machine's only ranks may be the very fault. */
+    j->worst[measure] = peaks.count > 1 && !j->is_held_to_job ? (double)median_of(&peaks) : 0;
     int64_t middle = median_of(&levels);
-    int64_t quartile =
-        levels.count >= 5 ? value_of_rank(levels.items, levels.count, (levels.count - 1) / 4) : middle;
+    int64_t quartile = levels.count >= 5 && !j->is_held_to_job
+                           ? value_of_rank(levels.items, levels.count, (levels.count - 1) / 4)
+                           : middle;
     j->spread[measure] = (double)(middle - quartile) / median_deviation;
     for (size_t first = 0, end = 0; measure == COMPUTE && first < j->steps.count; first = end) {
         end = member_end(j, first);
@@ -137,6 +206,7 @@ static void measure_noise(struct judging *j, enum measure measure)
     }
     vec_free(&changes);
     vec_free(&levels);
+    vec_free(&peaks);
 }
 
 static double least_excess(const struct judging *j, const struct comparison *step, enum measure measure)
@@ -183,7 +253,7 @@ static bool find_cause(const struct judging *j, struct verdict *verdict, enum me
     if (measure == IDLE) {
         verdict->cause = 2 * in_pauses > verdict->lost ? SLOW_LATE_ARRIVAL : SLOW_HOST;
         /* Where records are missing, the device only seems to idle. */
-        return !j->cluster->ranks.items[verdict->rank].summary.is.losses;
+        return !j->cluster->ranks.items[verdict->rank].summary.is.may_lack_tasks;
     }
     compare_kernels(j, verdict);
     bool has_more =
@@ -191,6 +261,14 @@ static bool find_cause(const struct judging *j, struct verdict *verdict, enum me
     verdict->cause = has_more ? SLOW_MORE_WORK : SLOW_KERNELS;
     /* A busy expert slows the experts' kernels, and a slow card nearly all. */
     return !j->set->mixes_experts || (!has_more && 4 * verdict->slow_kinds > 3 * verdict->kinds);
+}
+
+/* What one step must exceed by itself. */
+static double least_alone(const struct judging *j, const struct comparison *step, enum measure measure)
+{
+    double pause = measure == IDLE ? least_lone_pause * (double)step->usual[LENGTH] : 0;
+    return fmax(fmax(least_excess(j, step, measure), pause),
+                fmax(beyond_noise * j->noise[measure], beyond_worst * j->worst[measure]));
 }
 
 static void judge_rank(struct judging *j, size_t first, size_t end, enum measure measure)
@@ -205,11 +283,11 @@ static void judge_rank(struct judging *j, size_t first, size_t end, enum measure
     indices slow = {0};
     int64_t in_pauses = 0;
     for (const struct comparison *step = steps + first; step < steps + end; step++) {
-        double least = least_excess(j, step, measure), lost = (double)excess(step, measure);
+        double least = is_steady ? least_excess(j, step, measure) / 2 : least_alone(j, step, measure);
+        double lost = (double)excess(step, measure);
         rank->steps[step->step].excess = excess(step, COMPUTE) + excess(step, IDLE);
         /* Where the host sets the pace, faster kernels leave more idle time, and nothing is lost. */
-        if (lost <= (is_steady ? least / 2 : fmax(least, noise)) ||
-            (double)rank->steps[step->step].excess < lost / 2)
+        if (lost <= least || (double)rank->steps[step->step].excess < lost / 2)
             continue;
         vec_push(&slow, step->step);
         vec_push(&verdict.steps, step->number);
@@ -231,59 +309,15 @@ static void judge_rank(struct judging *j, size_t first, size_t end, enum measure
     vec_free(&slow);
 }
 
-/* A host's kernels, its extra work and its idling are three findings. */
-static uint64_t host_key(const struct verdict *verdict, const struct cluster *cluster)
-{
-    return (uint64_t)cluster->ranks.items[verdict->rank].host_id << 8 | MIN(verdict->cause, SLOW_HOST);
-}
-
-DEFINE_SORT(sort_verdicts, struct verdict,
-            host_key(a, context) != host_key(b, context) ? host_key(a, context) < host_key(b, context)
-                                                         : a->rank < b->rank)
-
-static void add_culprit(struct cluster *cluster, const struct verdict *alike, size_t count)
-{
-    struct culprit culprit = {.scope = count > 1 ? SCOPE_HOST : SCOPE_RANK};
-    const struct verdict *worst = alike;
-    for (size_t i = 0; i < count; i++) {
-        vec_push(&culprit.ranks, alike[i].rank);
-        worst = alike[i].lost > worst->lost ? &alike[i] : worst;
-    }
-    culprit.cause = worst->cause;
-    culprit.lost = worst->lost;
-    culprit.is_intermittent = 2 * worst->steps.count < worst->compared;
-    vec_append(&culprit.steps, worst->steps.items, worst->steps.count);
-    describe_ranks(cluster, &culprit, worst);
-    vec_push(&cluster->culprits, culprit);
-}
-
-/* What most ranks of a machine have in common is the machine's. */
-static void add_culprits(struct cluster *cluster, verdicts *found)
-{
-    uint32_t *ranks_on = zeroed(cluster->hosts.count + 1, sizeof *ranks_on);
-    vec_each (rank, &cluster->ranks)
-        ranks_on[rank->host_id]++;
-    sort_verdicts(found->items, found->count, cluster);
-    for (size_t first = 0, end = 0; first < found->count; first = end) {
-        const struct verdict *verdict = &found->items[first];
-        while (end < found->count && host_key(&found->items[end], cluster) == host_key(verdict, cluster))
-            end++;
-        bool is_host = cluster->hosts.count > 1 && verdict->cause != SLOW_MORE_WORK &&
-                       2 * (end - first) > ranks_on[cluster->ranks.items[verdict->rank].host_id];
-        size_t together = is_host ? end - first : 1;
-        for (size_t i = first; i < end; i += together)
-            add_culprit(cluster, &found->items[i], together);
-    }
-    free(ranks_on);
-}
-
 void find_slow_ranks(struct cluster *cluster)
 {
     verdicts found = {0};
     struct judging j = {cluster, .found = &found};
+    measure_job(&j);
     vec_each (set, &cluster->peer_sets) {
         j.set = set;
         compare_steps(&j);
+        compare_with_job(&j);
         for (enum measure measure = 0; measure < JUDGED; measure++) {
             measure_noise(&j, measure);
             for (size_t first = 0; first < j.steps.count; first = member_end(&j, first))
@@ -291,6 +325,8 @@ void find_slow_ranks(struct cluster *cluster)
         }
     }
     add_culprits(cluster, &found);
+    sort_indices(j.uncompared.items, j.uncompared.count, NULL);
+    note_ranks(cluster, &j.uncompared, "no step has about as many kernels as a peer's, so none is compared.");
     vec_each (verdict, &found)
         vec_free(&verdict->steps);
     vec_free(&found);

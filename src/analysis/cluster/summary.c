@@ -120,6 +120,25 @@ static void sum_kernels(struct summarizing *s)
     free(known);
 }
 
+static void time_launches(struct summarizing *s)
+{
+    const struct device *device = s->device;
+    const struct task *task = device->tasks.items, *end = task + device->tasks.count;
+    VEC(int64_t) gaps = {0};
+    vec_each (step, &s->summary.steps) {
+        for (gaps.count = 0; task < end && task->start < step->time.end; task++) {
+            if (task->start < step->time.start || task->launch == NONE || !task->launch ||
+                !task_work(s->profile, device, task)->is_listed)
+                continue;
+            const struct launch *launch = &device->launches.items[task->launch];
+            if (!launch->replayed && launch->time > launch[-1].time)
+                vec_push(&gaps, launch->time - launch[-1].time);
+        }
+        step->launch_gap = gaps.count ? value_of_rank(gaps.items, gaps.count, gaps.count / 2) : 0;
+    }
+    vec_free(&gaps);
+}
+
 static enum op_pattern pattern_of(const char *type)
 {
     return strcasestr(type, "batchsendrecv")                         ? PATTERN_BATCH
@@ -238,9 +257,15 @@ static struct rank_summary identify(const struct capture *capture, const struct 
     summary.is.path = intern_string(strings, request->path);
     summary.is.host = intern_string(strings, meta_text(info, "hostname"));
     summary.is.host_uid = intern_string(strings, meta_text(info, "hostUid"));
-    vec_each (loss, &findings->losses)
-        if (!loss->presumed && !summary.is.losses++)
+    vec_each (loss, &findings->losses) {
+        /* Without FRAMEWORK, steps are found in the device's records. */
+        if (loss->presumed || strcmp(loss->file, "FRAMEWORK") == 0)
+            continue;
+        if (!summary.is.losses++)
             summary.is.loss = intern_format(strings, "%s %s", loss->file, loss->cause);
+        summary.is.may_lack_tasks |=
+            !text_starts(text_of(loss->file), "FRAMEWORK") && !text_starts(text_of(loss->file), "profiler_");
+    }
     return summary;
 }
 
@@ -257,6 +282,7 @@ static void summarize_side(const struct profile *profile, const struct side *sid
     if (s.summary.steps.count) {
         find_pauses(&s);
         sum_kernels(&s);
+        time_launches(&s);
         list_ops(&s);
         sum_transits(&s, request->wants_details);
         if (request->wants_details)

@@ -12,6 +12,7 @@ struct rank_step {
     int64_t ns[OVERLAP_KINDS]; /* COMPUTING, EXPOSED and FREE add up to `time`. */
     int64_t longest_pause;     /* Of the free time. */
     int64_t receiving;         /* In hcom_receive, which msprof-analyze calls the bubble. */
+    int64_t launch_gap;        /* The median time between two launches of its kernels on the host. */
     double elements;           /* In its kernels' inputs. 0 below level 1. */
 };
 
@@ -85,10 +86,11 @@ struct rank_identity {
     uint32_t device; /* The card, or NONE. */
     name path;       /* Of its PROF_* directory. */
     name host, host_uid;
-    name fault;           /* Why it cannot be analysed, or NAME_EMPTY. */
-    name loss;            /* The first of its `losses`, or NAME_EMPTY. */
-    uint32_t losses;      /* Places where records are missing. */
-    uint32_t step_source; /* enum step_source */
+    name fault;              /* Why it cannot be analysed, or NAME_EMPTY. */
+    name loss;               /* The first of its `losses`, or NAME_EMPTY. */
+    uint32_t losses;         /* Places where records are missing. */
+    uint32_t may_lack_tasks; /* Not all of those are in the framework's files. */
+    uint32_t step_source;    /* enum step_source */
     uint32_t is_simulated;
     name distributed_args; /* With details, as JSON. NAME_NA if none were declared. */
 };
