@@ -1,7 +1,9 @@
-/* Most of SQLite's cost for a row is in starting and ending a statement, so each INSERT carries many. */
+/* Long tables of numbers are written as pages. The rest goes through SQL, where most of a row's cost is in
+ * starting and ending a statement, so each INSERT carries many. */
 #include "sinks/database.h"
 
 #include "base/progress.h"
+#include "sinks/database_pages.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,15 +11,7 @@
 #include <unistd.h>
 
 /* Older SQLite allows 999 parameters. */
-enum { BATCH_PARAMETERS = 600, STEP_ITEMS = 1 << 14 };
-
-struct value {
-    int type; /* SQLITE_NULL, _INTEGER, _FLOAT, or _TEXT with an id in `texts`. 0 for nothing yet. */
-    union {
-        int64_t integer;
-        double real;
-    };
-};
+enum { BATCH_PARAMETERS = 600, STEP_ITEMS = 1 << 14, LONG_TABLE = 500 };
 
 struct insert {
     sqlite3_stmt *statement;
@@ -28,6 +22,7 @@ struct writer {
     struct row row; /* First, so that emit_row finds the rest. */
     const struct profile *profile;
     sqlite3 *db;
+    int fd;
     char *failure;
     uint64_t rows;
     struct intern strings; /* STRING_IDS. */
@@ -40,6 +35,11 @@ struct writer {
     struct intern texts;
     struct value values[BATCH_PARAMETERS];
     struct insert batch, single;
+
+    bool is_paged; /* Its rows go to `pages`, from the first until one cannot. */
+    enum affinity affinities[MAX_CELLS];
+    uint32_t value_ids[MAX_CELLS];
+    struct table_pages pages;
 };
 
 static void check(struct writer *w, int code)
@@ -75,8 +75,7 @@ static void prepare(struct writer *w, struct insert *insert, size_t rows)
     sqlite3_str_appendf(sql, "INSERT OR FAIL INTO %s VALUES", table->name);
     for (int row = 0, at = 1; row < (int)rows; row++, at += (int)w->width) {
         for (int i = 0; i < (int)table->value_count; i++)
-            sqlite3_str_appendf(sql, "%s(?%d,%u,?%d)", row || i ? "," : "", at,
-                                intern_string(&w->strings, table->value_names[i]), at + 1 + i);
+            sqlite3_str_appendf(sql, "%s(?%d,%u,?%d)", row || i ? "," : "", at, w->value_ids[i], at + 1 + i);
         for (size_t i = 0; !table->value_count && i < w->width; i++)
             sqlite3_str_appendf(sql, "%s?%s", i ? "," : row ? ",(" : "(", i + 1 == w->width ? ")" : "");
     }
@@ -88,28 +87,34 @@ static void prepare(struct writer *w, struct insert *insert, size_t rows)
     memset(insert->bound, 0, rows * w->width * sizeof *insert->bound);
 }
 
+static void create_table(struct writer *w)
+{
+    execute(w, formatted("CREATE TABLE %s (%s)", w->table->name, w->table->columns));
+    if (w->table->index) /* Rows come in its order, where keeping it costs less than sorting. */
+        execute(w, formatted("CREATE INDEX %s", w->table->index));
+    for (size_t i = 0; i < w->table->value_count; i++)
+        w->value_ids[i] = intern_string(&w->strings, w->table->value_names[i]);
+    w->created = true;
+}
+
 static void store(struct writer *w, struct insert *insert, const struct value *values, size_t rows)
 {
-    if (!w->created) {
-        execute(w, formatted("CREATE TABLE %s (%s)", w->table->name, w->table->columns));
-        if (w->table->index) /* Rows come in its order, where keeping it costs less than sorting. */
-            execute(w, formatted("CREATE INDEX %s", w->table->index));
-        w->created = true;
-    }
+    if (!w->created)
+        create_table(w);
     if (!insert->statement)
         prepare(w, insert, rows);
     if (w->failure)
         return;
     for (int i = 0; i < (int)(rows * w->width); i++) {
         const struct value *value = &values[i];
-        if (value->type == insert->bound[i].type && value->integer == insert->bound[i].integer)
+        if (value->kind == insert->bound[i].kind && value->integer == insert->bound[i].integer)
             continue;
         insert->bound[i] = *value;
-        if (value->type == SQLITE_INTEGER)
+        if (value->kind == VALUE_INTEGER)
             sqlite3_bind_int64(insert->statement, i + 1, value->integer);
-        else if (value->type == SQLITE_FLOAT)
+        else if (value->kind == VALUE_REAL)
             sqlite3_bind_double(insert->statement, i + 1, value->real);
-        else if (value->type == SQLITE_TEXT) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        else if (value->kind == VALUE_TEXT) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
             check(w, sqlite3_bind_text(insert->statement, i + 1, interned(&w->texts, value->integer), -1,
                                        SQLITE_TRANSIENT));
         else
@@ -124,21 +129,62 @@ static struct value value_of(struct writer *w, const struct cell *cell, bool hol
 {
     switch (cell->kind) {
     case CELL_NONE:
-        return (struct value){.type = SQLITE_NULL};
+        return (struct value){.kind = VALUE_NULL};
     case CELL_REAL:
-        return (struct value){SQLITE_FLOAT, .real = cell->real};
+        return (struct value){VALUE_REAL, .real = cell->real};
     case CELL_NAME:
     case CELL_TEXT: {
         if (!holds_text)
-            return (struct value){SQLITE_INTEGER, .integer = string_id(w, cell)};
+            return (struct value){VALUE_INTEGER, .integer = string_id(w, cell)};
         struct text text = cell_string(w->profile, cell);
-        return (struct value){SQLITE_TEXT, .integer = intern(&w->texts, text.data, text.size)};
+        return (struct value){VALUE_TEXT, .integer = intern(&w->texts, text.data, text.size)};
     }
     default:
         if (cell->kind == CELL_UNSIGNED && cell->integer < 0)
-            return (struct value){SQLITE_FLOAT, .real = (double)(uint64_t)cell->integer};
-        return (struct value){SQLITE_INTEGER, .integer = cell->integer};
+            return (struct value){VALUE_REAL, .real = (double)(uint64_t)cell->integer};
+        return (struct value){VALUE_INTEGER, .integer = cell->integer};
     }
+}
+
+/* Of the table that was created last, or 0. */
+static uint32_t root_page(struct writer *w)
+{
+    sqlite3_stmt *query = NULL;
+    check(w, sqlite3_prepare_v2(w->db, "SELECT rootpage FROM sqlite_master ORDER BY rowid DESC", -1, &query,
+                                NULL));
+    uint32_t root = query && sqlite3_step(query) == SQLITE_ROW ? sqlite3_column_int64(query, 0) : 0;
+    sqlite3_finalize(query);
+    return root;
+}
+
+static void begin_pages(struct writer *w)
+{
+    create_table(w);
+    uint32_t root = root_page(w);
+    execute(w, formatted("COMMIT"));
+    w->is_paged = !w->failure &&
+                  pages_begin(&w->pages, w->fd, root, w->affinities, w->table->value_count ? 3 : w->width);
+    if (!w->is_paged)
+        execute(w, formatted("BEGIN"));
+}
+
+static void end_pages(struct writer *w)
+{
+    int error = pages_finish(&w->pages);
+    if (error && !w->failure)
+        w->failure = formatted("%s", strerror(-error));
+    execute(w, formatted("BEGIN"));
+    w->is_paged = false;
+}
+
+static bool add_to_pages(struct writer *w, const struct value *values)
+{
+    if (!w->table->value_count)
+        return pages_add(&w->pages, values);
+    for (size_t i = 0; i < w->table->value_count; i++) /* Numbers without a key, so none is refused. */
+        pages_add(&w->pages,
+                  (struct value[]){values[0], {VALUE_INTEGER, .integer = w->value_ids[i]}, values[1 + i]});
+    return true;
 }
 
 static void emit_row(struct row *row)
@@ -147,20 +193,61 @@ static void emit_row(struct row *row)
     struct value *values = w->values + w->pending * w->width;
     for (size_t i = 0; i < w->width; i++)
         values[i] = value_of(w, &row_cells(row)[i], w->holds_text[i]);
+    if (w->is_paged && !w->created)
+        begin_pages(w);
+    if (w->is_paged && add_to_pages(w, values)) {
+        w->rows += MAX(w->table->value_count, 1);
+        return;
+    }
+    if (w->is_paged)
+        end_pages(w);
     if (++w->pending < w->batch_rows)
         return;
     store(w, &w->batch, w->values, w->batch_rows);
     w->pending = 0;
 }
 
+static uint64_t table_items(const struct table *table)
+{
+    uint64_t items = 0;
+    vec_each (part, &table->parts)
+        items += part->size * MAX(table->value_count, 1);
+    return items;
+}
+
+/* Of "<name> <type>". False for a type or constraint that only SQLite knows. */
+static bool find_affinity(struct text column, enum affinity *affinity)
+{
+    static const struct {
+        const char *type;
+        enum affinity affinity;
+    } known[] = {{"INTEGER", AFFINITY_NUMERIC},
+                 {"NUMERIC", AFFINITY_NUMERIC},
+                 {"REAL", AFFINITY_REAL},
+                 {"TEXT", AFFINITY_TEXT},
+                 {"INTEGER PRIMARY KEY", AFFINITY_ROWID}};
+    text_cut(&column, ' ');
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (text_is(column, known[i].type)) {
+            *affinity = known[i].affinity;
+            return true;
+        }
+    return false;
+}
+
 static void write_table(struct writer *w, const struct catalog *catalog, const struct table *table)
 {
     w->table = table;
     w->created = false;
-    w->width = 0;
+    w->is_paged = !table->index && table_items(table) >= LONG_TABLE;
     memset(w->holds_text, 0, sizeof w->holds_text);
-    for (struct text rest = text_of(table->columns); rest.size;)
-        w->holds_text[w->width++] = text_ends(text_cut(&rest, ','), " TEXT");
+    w->width = 0;
+    for (struct text rest = text_of(table->columns); rest.size; w->width++) {
+        struct text column = text_cut(&rest, ',');
+        w->holds_text[w->width] = text_ends(column, " TEXT");
+        w->is_paged &= find_affinity(column, &w->affinities[w->width]);
+        w->is_paged &= !table->value_count || w->affinities[w->width] <= AFFINITY_REAL;
+    }
     if (table->value_count)
         w->width = 1 + table->value_count;
     w->batch_rows = BATCH_PARAMETERS / MAX(w->width, 1);
@@ -170,6 +257,8 @@ static void write_table(struct writer *w, const struct catalog *catalog, const s
             part->rows(&range, &w->row);
             progress_add((range.to - from) * MAX(table->value_count, 1));
         }
+    if (w->is_paged && w->created)
+        end_pages(w);
     for (size_t i = 0; i < w->pending; i++)
         store(w, &w->single, w->values + i * w->width, 1);
     w->pending = 0;
@@ -189,8 +278,7 @@ uint64_t database_items(const struct catalog *catalog)
 {
     uint64_t items = 0;
     vec_each (table, &catalog->database)
-        vec_each (part, &(*table)->parts)
-            items += part->size * MAX((*table)->value_count, 1);
+        items += table_items(*table);
     return items;
 }
 
@@ -207,7 +295,7 @@ char *write_database(const struct catalog *catalog, const char *path, uint64_t *
     /* Its counting of memory takes a lock for each allocation. Later calls are refused, which is harmless. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     char *plain_path = formatted("%s%s", *path == '/' ? "" : "./", path); /* Never a file: URI. */
-    close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0640)); /* SQLite would let everyone read it. */
+    w->fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0640); /* SQLite would let everyone read it. */
     check(w, sqlite3_open_v2(plain_path, &w->db,
                              SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, "unix-none"));
     free(plain_path);
@@ -224,6 +312,8 @@ char *write_database(const struct catalog *catalog, const char *path, uint64_t *
     vec_free(&strings.parts);
     execute(w, formatted("COMMIT"));
     sqlite3_close(w->db);
+    if (w->fd >= 0 && close(w->fd) && !w->failure)
+        w->failure = formatted("%s", strerror(errno));
 
     char *failure = w->failure;
     *rows = w->rows;

@@ -85,7 +85,7 @@ static void print_files(const json_t *files)
     for (size_t i = 0; i < json_array_size(files); i++) {
         const char *title = meta_text(json_array_get(files, i), "name");
         size_t rows = meta_integer(json_array_get(files, i), "rows", 0);
-        const char *unit = text_starts(text_of(title), "trace_view") ? "event" : "row";
+        const char *unit = text_starts(text_of(title), "trace") ? "event" : "row";
         printf("  %-36s %10zu %s%s\n", title, rows, unit, plural(rows));
     }
 }
