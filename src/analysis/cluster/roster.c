@@ -12,11 +12,15 @@ static bool is_usable(const struct rank_summary *summary)
     return summary->is.fault == NAME_EMPTY;
 }
 
-static int compare_cards(const struct rank_summary *a, const struct rank_summary *b)
+static int compare_hosts(const struct rank_summary *a, const struct rank_summary *b)
 {
     int order = strverscmp(summary_string(a, a->is.host_uid), summary_string(b, b->is.host_uid));
-    if (!order)
-        order = strverscmp(summary_string(a, a->is.host), summary_string(b, b->is.host));
+    return order ? order : strverscmp(summary_string(a, a->is.host), summary_string(b, b->is.host));
+}
+
+static int compare_cards(const struct rank_summary *a, const struct rank_summary *b)
+{
+    int order = compare_hosts(a, b);
     return order ? order : (a->is.device > b->is.device) - (a->is.device < b->is.device);
 }
 
@@ -41,7 +45,7 @@ DEFINE_SORT(sort_problems, struct rank_problem, a->first < b->first)
 DEFINE_SEARCH(members_before, uint32_t, uint32_t, *item < key)
 
 /* A group that has all captures in it is the whole job's, and a position in it is a rank. */
-static uint64_t world_group(const rank_summaries *summaries)
+static uint64_t world_group(const rank_summaries *summaries, bool *lacks_members)
 {
     struct intern keys = {0};
     indices members = {0};
@@ -61,15 +65,31 @@ static uint64_t world_group(const rank_summaries *summaries)
                 largest = group->size;
             }
         }
+    vec_each (summary, summaries)
+        vec_each (group, &summary->groups) {
+            uint32_t at = intern_find(&keys, &group->key, sizeof group->key);
+            *lacks_members |= at < members.count && members.items[at] < group->size;
+        }
     intern_free(&keys);
     vec_free(&members);
     return world;
 }
 
+/* The places between two captures, if every host uses the same cards. */
+static uint32_t cards_between(const struct rank_summary *a, const struct rank_summary *b,
+                              struct interval cards)
+{
+    if (a && !compare_hosts(a, b))
+        return b->is.device - a->is.device - 1;
+    return (a ? cards.end - a->is.device : 0) + b->is.device - cards.start;
+}
+
 static void number_unnumbered(struct cluster *cluster, rank_summaries *summaries)
 {
     sort_summaries(summaries->items, summaries->count, NULL);
-    uint64_t world = world_group(summaries);
+    bool lacks_members = false;
+    uint64_t world = world_group(summaries, &lacks_members);
+    struct interval cards = {INT64_MAX, 0};
     uint32_t next = 0;
     vec_each (summary, summaries) {
         vec_each (group, &summary->groups)
@@ -77,8 +97,12 @@ static void number_unnumbered(struct cluster *cluster, rank_summaries *summaries
                 summary->is.rank = group->position;
         if (summary->is.rank != NONE)
             next = MAX(next, summary->is.rank + 1);
+        if (summary->is.device != NONE)
+            cards =
+                (struct interval){MIN(cards.start, summary->is.device), MAX(cards.end, summary->is.device)};
     }
-    /* Where no capture has a number, a damaged one keeps its card's place, or all behind it would move up. */
+    /* Where no capture has a number, a damaged or missing one keeps its card's place, or all behind it would
+     * move up. */
     bool has_numbers = next;
     const struct rank_summary *previous = NULL;
     size_t guessed = 0;
@@ -86,7 +110,10 @@ static void number_unnumbered(struct cluster *cluster, rank_summaries *summaries
         bool has_card = summary->is.device != NONE && summary->is.host != NAME_EMPTY;
         if (summary->is.rank != NONE || (!is_usable(summary) && (has_numbers || !has_card)))
             continue;
-        summary->is.rank = previous && !compare_cards(previous, summary) ? previous->is.rank : next++;
+        bool is_again = previous && !compare_cards(previous, summary);
+        if (lacks_members && !has_numbers && !is_again)
+            next += cards_between(previous, summary, cards);
+        summary->is.rank = is_again ? previous->is.rank : next++;
         previous = summary;
         guessed++;
     }
@@ -149,23 +176,33 @@ static void list_groups(struct cluster *cluster)
     intern_free(&keys);
 }
 
-/* The size of the job that its groups prove, which tells of missing ranks behind the last. */
+/* The size of the job that its groups imply, which tells of missing ranks behind the last. A group goes on
+ * behind its last capture as it does between the last two. */
 static uint32_t least_size(const struct cluster *cluster)
 {
-    uint32_t size = 0;
+    uint64_t size = 0;
+    struct {
+        uint32_t seen, number, position;
+    } *before = zeroed(cluster->groups.count + 1, sizeof *before);
     vec_each (rank, &cluster->ranks)
-        vec_each (group, &rank->summary.groups) {
-            const indices *members =
-                &cluster->groups.items[rank->groups[group - rank->summary.groups.items]].members;
+        for (size_t i = 0; i < rank->summary.groups.count; i++) {
+            const struct rank_group *group = &rank->summary.groups.items[i];
+            uint32_t at = rank->groups[i], members = cluster->groups.items[at].members.count;
             size = MAX(size, group->size);
-            if (group->position == NONE || group->position + 1 >= group->size || members->count < 2 ||
-                &cluster->ranks.items[*vec_last(members)] != rank)
+            if (group->position >= group->size || members >= group->size)
                 continue;
-            /* The group goes on behind its last capture. */
-            uint64_t end = (uint64_t)rank->number + group->size - group->position;
-            size = MAX(size, MIN(end, NONE));
+            if (++before[at].seen == members) {
+                bool has_stride = members > 1 && group->position > before[at].position;
+                uint64_t stride =
+                    has_stride ? (rank->number - before[at].number) / (group->position - before[at].position)
+                               : 1;
+                size = MAX(size, rank->number + stride * (group->size - 1 - group->position) + 1);
+            }
+            before[at].number = rank->number;
+            before[at].position = group->position;
         }
-    return size;
+    free(before);
+    return MIN(size, NONE);
 }
 
 void enrol_ranks(struct cluster *cluster, rank_summaries *summaries)
