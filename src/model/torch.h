@@ -86,7 +86,7 @@ enum torch_join {
 
 struct torch_launched {
     bool task : 1;       /* One of its tasks has `leads_call`. */
-    bool collective : 1; /* A communication operator, which stands for its tasks. */
+    bool collective : 1; /* It is a communication operator. */
 };
 
 struct torch {
@@ -181,13 +181,6 @@ const struct torch_step *torch_step_at(const struct torch *torch, int64_t time);
  */
 name torch_op_module(const struct profile *profile, uint32_t op);
 
-/* Whether a task counts towards an operator's device time, as those do that the timeline draws an arrow to.
- */
-bool torch_counts_task(const struct profile *profile, const struct device *device, const struct task *task);
-
-struct communication_op;
-bool torch_counts_communication(const struct communication_op *op);
-
 /* Nanoseconds. Device time is that of the kernels, copies and communication operators that it launched. */
 struct torch_cost {
     int64_t host_self;
@@ -195,8 +188,5 @@ struct torch_cost {
     int64_t core_self, core_total; /* Of the tasks of type AI_CORE alone. */
 };
 
-/* One for each operator, in `arena`. */
-struct torch_cost *torch_costs(const struct profile *profile, struct arena *arena);
-
-/* The same as torch_npu sums them: of the tasks of one launch it counts only the first. */
+/* One for each operator, in `arena`. As in torch_npu, only the first task of each launch counts. */
 struct torch_cost *torch_npu_costs(const struct profile *profile, struct arena *arena);

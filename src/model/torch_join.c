@@ -109,33 +109,27 @@ static bool has_arrow(const struct profile *profile, const struct device *device
     return work->is_op || work->is_copy || (site->reaches_device && site->level != LEVEL_NODE);
 }
 
-bool torch_counts_task(const struct profile *profile, const struct device *device, const struct task *task)
-{
-    return has_arrow(profile, device, task) && !profile->torch->launched[task_call(device, task)].collective;
-}
-
 /* A fused one runs beside its kernel, which counts instead. */
-bool torch_counts_communication(const struct communication_op *op)
+static bool stands_alone(const struct communication_op *op)
 {
     return op->what.call != NONE && has_time(op) && !op->is_fused;
 }
 
 typedef void visit_fn(void *context, uint32_t call, uint32_t op, struct interval time, name type);
 
-/* What devices ran for operators: all of it, or what torch_npu sees. */
-static inline void visit_joined(const struct profile *profile, bool is_all, visit_fn *visit, void *context)
+/* What devices ran for operators, as far as torch_npu sees it. */
+static inline void visit_joined(const struct profile *profile, visit_fn *visit, void *context)
 {
     vec_each (device, &profile->devices) {
         vec_each (task, &device->tasks) {
             uint32_t call = task_call(device, task), op = torch_call_op(profile->torch, call);
-            if (op != NONE && (is_all ? torch_counts_task(profile, device, task) : task->leads_call))
+            if (op != NONE && task->leads_call)
                 visit(context, call, op, (struct interval){task->start, task->end},
                       task_work(profile, device, task)->task_type);
         }
         vec_each (run, &device->communication->ops) {
             uint32_t op = torch_call_op(profile->torch, run->what.call);
-            if (op != NONE && torch_counts_communication(run) &&
-                (is_all || !profile->torch->launched[run->what.call].task))
+            if (op != NONE && stands_alone(run) && !profile->torch->launched[run->what.call].task)
                 visit(context, run->what.call, op, run->time, NAME_NA);
         }
     }
@@ -154,11 +148,11 @@ static void add_cost(void *context, uint32_t call, uint32_t op, struct interval 
     costing->costs[op].core_self += type == costing->core ? time.end - time.start : 0;
 }
 
-static struct torch_cost *sum_costs(const struct profile *profile, bool is_all, struct arena *arena)
+struct torch_cost *torch_npu_costs(const struct profile *profile, struct arena *arena)
 {
     const struct torch *torch = profile->torch;
     struct torch_cost *costs = arena_zeroed(arena, torch->ops.count, sizeof *costs);
-    visit_joined(profile, is_all, add_cost,
+    visit_joined(profile, add_cost,
                  &(struct costing){costs, intern_find(&profile->strings, "AI_CORE", strlen("AI_CORE"))});
     for (size_t i = torch->ops.count; i--;) {
         const struct torch_op *op = &torch->ops.items[i];
@@ -172,16 +166,6 @@ static struct torch_cost *sum_costs(const struct profile *profile, bool is_all, 
         costs[op->parent].core_total += costs[i].core_total;
     }
     return costs;
-}
-
-struct torch_cost *torch_costs(const struct profile *profile, struct arena *arena)
-{
-    return sum_costs(profile, true, arena);
-}
-
-struct torch_cost *torch_npu_costs(const struct profile *profile, struct arena *arena)
-{
-    return sum_costs(profile, false, arena);
 }
 
 /* torch_npu bounds a step by the kernels of its first and its last launch, not by the earliest and latest. */
@@ -230,7 +214,7 @@ static void find_steps(const struct profile *profile, struct torch *torch, const
     }
     struct step_ends *ends = zeroed(torch->steps.count + 1, sizeof *ends);
     if (torch->steps.count)
-        visit_joined(profile, false, widen_step, &(struct stepping){torch, dequeues, step_of, ends});
+        visit_joined(profile, widen_step, &(struct stepping){torch, dequeues, step_of, ends});
     vec_each (enqueue, &torch->enqueues)
         if (enqueue->op != NONE && step_of[enqueue->op] != NONE)
             torch->steps.items[step_of[enqueue->op]].launches = true;
@@ -311,7 +295,7 @@ static void find_leaders(const struct profile *profile, struct torch *torch, str
                       torch_call_op(torch, call) != NONE;
         }
         vec_each (op, &device->communication->ops)
-            if (torch_counts_communication(op)) {
+            if (stands_alone(op)) {
                 torch->launched[op->what.call].collective = true;
                 unseen += torch->launched[op->what.call].task && torch_call_op(torch, op->what.call) != NONE;
             }

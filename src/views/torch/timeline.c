@@ -1,9 +1,7 @@
 /* trace_view.json: the Python process in front of msprof's timeline, and arrows from operators to kernels. */
-#include "views/torch/timeline.h"
-
+#include "views/timeline.h"
 #include "model/graphs.h"
 #include "model/torch.h"
-#include "views/timeline.h"
 #include "views/torch/views.h"
 
 enum { GC_LANE = 1 };
@@ -238,12 +236,10 @@ static bool has_topic(const struct part *part, const char *topic)
     return part->topic && strcmp(part->topic, topic) == 0;
 }
 
-void add_torch_timeline(struct catalog *catalog)
+static void add_torch_timeline(struct catalog *catalog)
 {
     const struct profile *profile = catalog->profile;
     const struct torch *torch = profile->torch;
-    if (!torch)
-        return;
     parts of_msprof = catalog->timeline;
     catalog->timeline = (parts){0};
     catalog->topic = NULL;
