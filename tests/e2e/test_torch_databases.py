@@ -71,7 +71,7 @@ def test_memory_in_bytes_and_nanoseconds(build, tmp_path):
         FROM OP_MEMORY LEFT JOIN STRING_IDS ON id = name"""
     assert rows(directory, PYTORCH, blocks) == [
         ("aten::empty", 512, 150 * US, 250 * US, 0, 77),
-        (None, 64, None, None, None, 77),
+        ("", 64, None, None, None, 77),
     ]
     levels = "SELECT value, totalAllocated FROM MEMORY_RECORD CROSS JOIN STRING_IDS ON id = component"
     paired = [(side, size) for size in (512, 0, 0) for side in ("PTA", "PTA+GE")]

@@ -63,7 +63,7 @@ static void allocation_rows(const struct range *range, struct row *row)
         const struct torch_memory *taken = &records[block->taken],
                                   *freed = block->freed == NONE ? NULL : &records[block->freed],
                                   *returned = block->returned == NONE ? NULL : &records[block->returned];
-        row_add(row, block->op == NAME_EMPTY ? cell_integer(NONE) : cell_name(block->op));
+        row_add(row, cell_name(block->op)); /* Even if empty: msprof-analyze fails on an id without a text. */
         row_add(row, cell_integer(taken->size));
         row_add(row, cell_time(taken->time));
         row_add(row, time_after(freed, 0));
