@@ -269,13 +269,18 @@ static struct rank_summary identify(const struct capture *capture, const struct 
     return summary;
 }
 
+static bool has_operators(const struct device *device)
+{
+    return device->overlap[OVERLAP_COMPUTING].count || device->overlap[OVERLAP_COMMUNICATION].count;
+}
+
 static void summarize_side(const struct profile *profile, const struct side *side,
                            const struct findings *findings, const struct summary_request *request,
                            bytes *packed)
 {
     struct summarizing s = {profile, .summary = identify(profile->capture, side, findings, request)};
     vec_each (device, &profile->devices)
-        if (device->side == side)
+        if (device->side == side && has_operators(device))
             s.device = device;
     if (s.device)
         find_steps(&s, request->step_range);
@@ -299,11 +304,6 @@ static void summarize_side(const struct profile *profile, const struct side *sid
     intern_free(&s.link_keys);
     intern_free(&s.op_keys);
     vec_free(&s.op_of_key);
-}
-
-static bool has_operators(const struct device *device)
-{
-    return device->overlap[OVERLAP_COMPUTING].count || device->overlap[OVERLAP_COMMUNICATION].count;
 }
 
 void summarize_ranks(const struct profile *profile, const struct findings *findings,
