@@ -28,9 +28,10 @@ void add_torch_steps(struct steps *steps, const struct profile *profile, const s
     struct interval *spans = zeroed(torch->steps.count, sizeof *spans);
     vec_each (task, &device->tasks) {
         const struct torch_step *step = step_of(profile, device, task);
-        struct interval *span = step ? &spans[step - torch->steps.items] : NULL;
-        if (span)
-            *span = (struct interval){span->end ? span->start : task->start, MAX(span->end, task->end)};
+        if (!step)
+            continue;
+        struct interval *span = &spans[step - torch->steps.items];
+        *span = (struct interval){span->end ? span->start : task->start, MAX(span->end, task->end)};
     }
     for (size_t i = 0; i < torch->steps.count; i++)
         if (spans[i].end)

@@ -129,6 +129,11 @@ def test_kernels_without_operators_are_explained(build, job, tmp_path):
     assert [(row["kernels"],)] == query(build, copy, "SELECT count(*) FROM op_summary")
 
 
+def test_doctor_misses_the_devices_data(build, job, tmp_path):
+    shutil.copytree(job, tmp_path / job.name, ignore=shutil.ignore_patterns("PROF_*"))
+    assert "no PROF_*" in cairn(build, "doctor", tmp_path, status=1).stdout
+
+
 def test_doctor_names_damaged_records(build, job, tmp_path):
     ranges = shutil.copytree(job, tmp_path / job.name) / "FRAMEWORK/torch.op_range"
     os.truncate(ranges, ranges.stat().st_size - 5)

@@ -3,6 +3,7 @@
 #include "analysis/doctor/captures.h"
 #include "analysis/doctor/machine.h"
 #include "analysis/doctor/symptoms.h"
+#include "analysis/doctor/torch.h"
 #include "base/print.h"
 #include "cli/cairn/input_torch.h"
 #include "fault/inputs/inputs.h"
@@ -106,6 +107,7 @@ static size_t examine_schedules(struct diagnoses *all, const struct inputs *inpu
     vec_each (file, &inputs->files) {
         if (fnmatch("profiler_info*.json", file->name, 0) != 0)
             continue;
+        diagnose_torch_directory(all, file->path);
         struct scheduling own = {.has_steps = run->has_steps, .steps = run->steps};
         own.is_known = schedule_load(file->path, &own.schedule, &own.is_absent);
         if (own.is_known)
