@@ -4,6 +4,8 @@
 #include "format/dictionary_key.h"
 #include "model/torch.h"
 
+#include <unistd.h>
+
 /* Every member declares a group's whole list. If all carried it, summaries would grow with the square of the
  * ranks. */
 enum { CARRIERS = 4 };
@@ -58,6 +60,17 @@ static void read_metadata(struct rank_summary *summary, const json_t *metadata)
     json_decref(arguments);
 }
 
+static name directory_of(struct rank_summary *summary, const struct profile *profile)
+{
+    const char *capture = summary_string(summary, summary->is.path);
+    if (access(capture, F_OK) != 0) /* It is in an archive. */
+        return summary->is.path;
+    char *whole = realpath(profile->torch ? profile->torch->directory->path : capture, NULL);
+    name directory = whole ? intern_string(&summary->strings, whole) : summary->is.path;
+    free(whole);
+    return directory;
+}
+
 void summarize_layout(struct rank_summary *summary, const struct profile *profile,
                       const struct device *device)
 {
@@ -66,6 +79,7 @@ void summarize_layout(struct rank_summary *summary, const struct profile *profil
         steps.items->span.time = (struct interval){INT64_MIN, INT64_MAX};
     vec_append(&summary->step_times, steps.items, steps.count);
     vec_free(&steps);
+    summary->is.directory = directory_of(summary, profile);
     if (profile->torch && profile->torch->directory->metadata)
         read_metadata(summary, profile->torch->directory->metadata);
 }

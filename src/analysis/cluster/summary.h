@@ -92,6 +92,7 @@ struct rank_identity {
     uint32_t may_lack_tasks; /* Not all of those are in the framework's files. */
     uint32_t step_source;    /* enum step_source */
     uint32_t is_simulated;
+    name directory;        /* With details: its *_ascend_pt, or else its PROF_*, in full. */
     name distributed_args; /* With details, as JSON. NAME_NA if none were declared. */
 };
 

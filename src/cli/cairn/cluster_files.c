@@ -40,8 +40,9 @@ bool check_cluster_files(const char *const *given)
 {
     if (given[FILE_RANKS] && !given[FILE_TRACE])
         return refuse("--ranks chooses the ranks of the timeline: add --trace");
-    if (flag_is(given[FILE_HTML], "-") || flag_is(given[FILE_TRACE], "-"))
-        return refuse("--html and --trace take the name of a file");
+    for (int flag = 0; flag < CLUSTER_FILE_FLAGS; flag++)
+        if (flag != FILE_RANKS && (flag_is(given[flag], "-") || flag_is(given[flag], "")))
+            return refuse("--%s takes a path", flags[flag].name);
     return (!given[FILE_RANKS] || check_rank_list(given[FILE_RANKS])) &&
            may_replace(FILE_HTML, given[FILE_HTML]) && may_replace(FILE_TRACE, given[FILE_TRACE]);
 }

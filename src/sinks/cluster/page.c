@@ -33,11 +33,14 @@ static json_t *ranks_part(const struct cluster *cluster)
     json_t *rows = json_array();
     vec_each (rank, &cluster->ranks) {
         uint32_t card = rank->summary.is.device;
+        int64_t excess = 0;
+        for (size_t i = 0; i < rank->summary.steps.count; i++)
+            excess += rank->steps[i].excess;
         json_array_append_new(
-            rows, json_pack("[IIoI[IIII]IIo]", (json_int_t)rank->number, (json_int_t)rank->host_id,
+            rows, json_pack("[IIoI[IIII]IIIo]", (json_int_t)rank->number, (json_int_t)rank->host_id,
                             card == NONE ? json_null() : json_integer(card), (json_int_t)rank->peers,
                             (json_int_t)rank->time.compute, (json_int_t)rank->time.communication,
-                            (json_int_t)rank->time.wait, (json_int_t)rank->time.idle,
+                            (json_int_t)rank->time.wait, (json_int_t)rank->time.idle, (json_int_t)excess,
                             (json_int_t)rank->late_arrivals, (json_int_t)rank->caused_wait,
                             rank->is_aligned ? json_integer(rank->clock_offset) : json_null()));
     }

@@ -94,7 +94,7 @@ static void rank_rows(const struct range *range, struct row *row)
 {
     range_each (rank, range, &((const struct cluster *)range->data)->ranks)
         row_emit(row, cell_integer(rank->number), cell_index(rank->summary.is.device), host_uid(rank),
-                 cell_text(summary_string(&rank->summary, rank->summary.is.path)));
+                 cell_text(summary_string(&rank->summary, rank->summary.is.directory)));
 }
 
 static void argument_rows(const struct range *range, struct row *row)

@@ -1,9 +1,10 @@
 // The page of `cairn cluster`.
 
 const uses = [["Computing", "accent"], ["Communication", "teal"], ["Waiting for others", "warm"], ["Idle", "idle"]];
-const ranks = data.ranks.map(([number, host, card, peers, parts, late, caused, offset], index) =>
-  ({index, number, host, hostName: data.hosts[host] || "(unnamed)", card, peers, parts, total: sum(parts), late, caused, offset}));
+const ranks = data.ranks.map(([number, host, card, peers, parts, excess, late, caused, offset], index) =>
+  ({index, number, host, hostName: data.hosts[host] || "(unnamed)", card, peers, parts, total: sum(parts), excess, late, caused, offset}));
 const placeOf = rank => `${rank.hostName}${rank.card == null ? "" : `, card ${rank.card}`}`;
+const signed = time => `${time > 0 ? "+" : ""}${show.time(time)}`;
 const rankAxis = title => ({title, count: ranks.length, label: index => `${ranks[index].number}`});
 const blamed = new Set(data.culprits.rows.filter(culprit => culprit.scope !== "link").flatMap(culprit => culprit.ranks));
 const stack = (parts, whole, style) => el("div.stack", {style}, uses.map(([title, color], at) =>
@@ -57,11 +58,11 @@ function stepsSection() {
     describe: step => [
       `Rank ${ranks[step.x].number}, step ${step.number}${step.marked ? ": slow" : ""}`, placeOf(ranks[step.x]),
       `${show.time(step.total)} in all`, ...uses.map(([title], at) => `${title}: ${show.time(step.parts[at])}`),
-      `Own work against its peers': ${step.excess > 0 ? "+" : ""}${show.time(step.excess)}`],
+      `Own work against its peers': ${signed(step.excess)}`],
   };
   const floor = sum(steps, step => step.total) / steps.length / 10;
   return [
-    el("p.soft", "Every rank's step lasts as long as the slowest one's. What tells them apart is their own work, computing and " +
+    el("p.soft", "Ranks wait for each other, so their steps last about as long. What tells them apart is their own work, computing and " +
        "idling, against the median of their peers'. Slow steps are framed." +
        (count > columns.length ? " Each row stands for several steps, and shows a rank's worst." : "")),
     switched([
@@ -78,13 +79,15 @@ function hostsSection() {
   const options = {
     label: "Ranks by host", across: {title: "Host, by its first rank", count: data.hosts.length, label: index => `${first.get(index)}`},
     down: {title: "Rank on the host", count: most(filled), label: index => `${index}`},
-    describe: ({rank}) => [`Rank ${rank.number}`, placeOf(rank), `Others waited ${show.time(rank.caused)} for it`,
+    describe: ({rank}) => [`Rank ${rank.number}`, placeOf(rank), `Own work against its peers': ${signed(rank.excess)}`,
+                           `Others waited ${show.time(rank.caused)} for it`,
                            ...uses.map(([title], at) => `${title}: ${show.time(rank.parts[at])}`)],
   };
   const first = new Map(cells.filter(cell => !cell.y).map(cell => [cell.x, cell.rank.number]));
   return [
     el("p.soft", "A slow machine is a column, and a slow card a cell. Ranks with a finding are framed. Pipeline stages differ by design."),
     switched([
+      ["Against peers", () => mapOf(cells, cell => cell.rank.excess, {...options, floor: sum(meanParts(ranks)) / 20})],
       ["Wait caused", () => mapOf(cells, cell => cell.rank.caused, options)],
       ...uses.map(([title], at) => [title, () => mapOf(cells, cell => cell.rank.parts[at], options)]),
     ]),

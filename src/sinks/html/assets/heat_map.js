@@ -37,13 +37,15 @@ function heatMap({label, across, down, cells, describe, scale}) {
     pen.fillStyle = theme("wash");
     pen.fillRect(left, top, cellWidth * (view.x[1] - view.x[0]), rowHeight * down.count);
     const [wide, high] = [cellWidth, cellHeight].map(size => (size > 2 * least ? size - 1 : Math.max(size, least)));
-    pen.strokeStyle = theme("ink");
-    for (const cell of cells.filter(inView)) {
+    const paint = (cell, color, margin) => {
       const [x, y] = middle(cell);
-      pen.fillStyle = heatColor(cell.heat);
-      pen.fillRect(x - wide / 2, y - high / 2, wide, high);
-      if (cell.marked) pen.strokeRect(x - wide / 2 - 1, y - high / 2 - 1, wide + 2, high + 2);
-    }
+      pen.fillStyle = color;
+      pen.fillRect(x - wide / 2 - margin, y - high / 2 - margin, wide + 2 * margin, high + 2 * margin);
+    };
+    const shown = cells.filter(inView), marked = shown.filter(cell => cell.marked), ink = theme("ink");
+    for (const cell of shown) paint(cell, heatColor(cell.heat), 0);
+    for (const cell of marked) paint(cell, ink, 2);
+    for (const cell of marked) paint(cell, heatColor(cell.heat), 0);
   }
 
   // The one drawn last.
