@@ -76,8 +76,13 @@ void summarize_layout(struct rank_summary *summary, const struct profile *profil
 {
     step_time_list steps = step_times_of(profile, device);
     if (steps.count == 1) /* A lone step takes all communication. */
-        steps.items->span.time = (struct interval){INT64_MIN, INT64_MAX};
+        steps.items->span.time = WHOLE_CAPTURE_SPAN.time;
     vec_append(&summary->step_times, steps.items, steps.count);
+    if (profile->torch) {
+        vec_free(&steps);
+        steps = step_times_by_launches(profile, device);
+    }
+    vec_append(&summary->database_step_times, steps.items, steps.count);
     vec_free(&steps);
     summary->is.directory = directory_of(summary, profile);
     if (profile->torch && profile->torch->directory->metadata)

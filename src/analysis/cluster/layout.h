@@ -4,7 +4,7 @@
 
 #include "analysis/cluster/summary.h"
 
-/* Fills `step_times`, `declared`, `declared_ranks`, `is.directory` and `is.distributed_args`. `groups` is
- * filled before. */
+/* Fills both lists of step times, `declared`, `declared_ranks`, `is.directory` and `is.distributed_args`.
+ * `groups` is filled before. */
 void summarize_layout(struct rank_summary *summary, const struct profile *profile,
                       const struct device *device);

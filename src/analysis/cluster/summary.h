@@ -78,6 +78,7 @@ struct declared_group {
     X(struct rank_op_detail, details) /* From here on only if asked for. */ \
     X(struct transit, transits) \
     X(struct step_times, step_times) \
+    X(struct step_times, database_step_times) \
     X(struct declared_group, declared) \
     X(uint32_t, declared_ranks)
 

@@ -78,13 +78,23 @@ static void step_rows(const struct range *range, struct row *row)
 
 typedef VEC(struct step_row) step_row_list;
 
+static void add_rank_rows(step_row_list *rows, const struct rank_summary *summary, struct step_row row,
+                          bool is_text)
+{
+    const struct step_times *times = is_text ? summary->step_times.items : summary->database_step_times.items;
+    for (size_t i = 0; i < (is_text ? summary->step_times.count : summary->database_step_times.count); i++) {
+        row.times = times[i];
+        vec_push(rows, row);
+    }
+}
+
 static void add_stage_rows(step_row_list *rows, const struct cluster *cluster, const indices *members,
-                           uint32_t stage)
+                           uint32_t stage, bool is_text)
 {
     size_t first = rows->count, kept = first;
     vec_each (member, members)
-        vec_each (times, &cluster->ranks.items[*member].summary.step_times)
-            vec_push(rows, {*times, stage, true});
+        add_rank_rows(rows, &cluster->ranks.items[*member].summary, (struct step_row){.index = stage, true},
+                      is_text);
     if (rows->count > first)
         sort_by_step(rows->items + first, rows->count - first, NULL);
     for (size_t at = first; at < rows->count; at++) {
@@ -116,15 +126,8 @@ void add_cluster_step_tables(struct catalog *catalog, const struct cluster *clus
                              const struct exchange *exchange)
 {
     struct arena *arena = &catalog->arena;
-    step_row_list rows = {0};
-    vec_each (rank, &cluster->ranks)
-        vec_each (times, &rank->summary.step_times)
-            vec_push(&rows, {*times, rank->number, false});
     stage_list stages = declared_stages(exchange, cluster);
-    for (uint32_t i = 0; i < stages.count; i++)
-        add_stage_rows(&rows, cluster, &stages.items[i], i);
-    struct step_table table = {
-        .rows = rows.count ? arena_copy(arena, rows.items, rows.count * sizeof *rows.items) : NULL};
+    struct step_table table = {0};
     read_sizes(&table, cluster);
     struct table *const both[] = {
         add_database_table(catalog, "ClusterStepTraceTime",
@@ -138,12 +141,18 @@ void add_cluster_step_tables(struct catalog *catalog, const struct cluster *clus
     for (size_t at = 0; at < COUNT_OF(both); at++) {
         table.is_text = at;
         table.stages = arena_zeroed(arena, stages.count, sizeof *table.stages);
-        for (size_t i = 0; i < stages.count; i++)
+        step_row_list rows = {0};
+        vec_each (rank, &cluster->ranks)
+            add_rank_rows(&rows, &rank->summary, (struct step_row){.index = rank->number}, table.is_text);
+        for (uint32_t i = 0; i < stages.count; i++) {
             table.stages[i] = stage_tuple(arena, cluster, &stages.items[i], table.is_text ? ", " : ",");
+            add_stage_rows(&rows, cluster, &stages.items[i], i, table.is_text);
+        }
+        table.rows = rows.count ? arena_copy(arena, rows.items, rows.count * sizeof *rows.items) : NULL;
         add_rows(both[at], step_rows, rows.count, NULL, arena_copy(arena, &table, sizeof table));
+        vec_free(&rows);
     }
     vec_each (stage, &stages)
         vec_free(stage);
     vec_free(&stages);
-    vec_free(&rows);
 }
