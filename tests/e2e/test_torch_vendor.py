@@ -158,6 +158,7 @@ def pytorch_tables(directory):
     (path,) = directory.glob("ascend_pytorch_profiler*.db")
     found = tables(path)
     strings = {row["id"]: row["value"] for row in found["STRING_IDS"]}
+    strings[2**32 - 1] = ""  # torch_npu's id for an allocation without an operator.
     launches = {row["connectionId"]: row["startNs"] for row in found["CANN_API"]}
     chains, links = {}, {}
     for row in found.get("PYTORCH_CALLCHAINS", []):
