@@ -9,7 +9,7 @@
 From a shell, in tests/e2e: python3 -m synthetic.cluster --help
 """
 
-from .captures import write
+from .captures import skew_us, write
 from .job import Job, SlowKernels, SlowLaunches, SlowLink, SlowMachine
 
-__all__ = ["Job", "SlowKernels", "SlowLaunches", "SlowLink", "SlowMachine", "write"]
+__all__ = ["Job", "SlowKernels", "SlowLaunches", "SlowLink", "SlowMachine", "skew_us", "write"]

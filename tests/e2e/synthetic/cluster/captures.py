@@ -65,6 +65,11 @@ def _key(text):
     return high << 32 | low
 
 
+def skew_us(job, rank):
+    """How far ahead the wall clock of the rank's host is."""
+    return int(np.random.default_rng([job.seed, 1, job.host(rank)]).uniform(-1, 1) * job.skew_ms * 1000)
+
+
 class RankFiles(Files):
     def __init__(self, capture, path, identity):
         self.identity = identity
@@ -106,8 +111,7 @@ class Rank:
     def _set_clocks(self):
         """A host's ranks share its wall clock. A card's counter is a little off it, and drifts."""
         job = self.job
-        skew = np.random.default_rng([job.seed, 1, job.host(self.rank)]).uniform(-1, 1) * job.skew_ms
-        self.host.epoch += int(skew * 1000) * US
+        self.host.epoch += skew_us(job, self.rank) * US
         card = self.capture.clocks[self.card]
         card.epoch, card.monotonic = self.host.epoch, self.host.monotonic
         error = np.random.default_rng([job.seed, 2, self.rank]).uniform(-1, 1, 2) * bool(job.skew_ms)
