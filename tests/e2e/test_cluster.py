@@ -119,6 +119,12 @@ def test_each_fault_is_found_and_nobody_else_is_blamed(request, run, job, kind):
     assert blamed(run(job, fault, seed=seed, last_stage=1.3)) == to_blame(job, fault)
 
 
+@pytest.mark.parametrize("steps", [1, 2])
+def test_in_a_short_capture_chance_pauses_are_no_finding(run, steps):
+    job, faults = Job(data=32, steps=steps), (SlowKernels(9), SlowMachine(3))
+    assert blamed(run(job, *faults)) == to_blame(job, *faults)
+
+
 def test_waits_in_other_groups_lead_back_to_the_first_late_rank(run):
     """Rank 3 holds up its tensor partner, which holds up the next stage, which holds up its replicas."""
     answer = run(SMALL, SlowKernels(3, 2))

@@ -15,6 +15,7 @@ static const double beyond_noise = 6, beyond_spread = 4;
 /* Hosts pause now and then, far beyond any deviation. So one step must also exceed a typical rank's worst. */
 static const double beyond_worst = 4;
 static const double median_deviation = 0.6745; /* Of a normal distribution. */
+enum { LEAST_STEADY_STEPS = 3 };               /* In fewer, one chance pause makes the median. */
 
 struct comparison {
     uint32_t member, step, number;
@@ -277,7 +278,7 @@ static void judge_rank(struct judging *j, size_t first, size_t end, enum measure
     struct cluster_rank *rank = &j->cluster->ranks.items[steps[first].member];
     /* What holds in most steps stands out of noise that would hide it in one. */
     double level = (double)median_excess(j, first, end, measure), noise = beyond_noise * j->noise[measure];
-    bool is_steady = level > noise / sqrt((double)(end - first)) &&
+    bool is_steady = end - first >= LEAST_STEADY_STEPS && level > noise / sqrt((double)(end - first)) &&
                      level > least_excess(j, &steps[(first + end) / 2], measure);
     struct verdict verdict = {.rank = steps[first].member, .compared = end - first};
     indices slow = {0};
