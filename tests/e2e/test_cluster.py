@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+
 from asking import cairn
 from synthetic.cluster import Job, SlowKernels, SlowLaunches, SlowLink, SlowMachine, skew_us, write
 
