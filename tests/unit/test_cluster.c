@@ -153,6 +153,33 @@ static void a_missing_card_keeps_its_number_where_none_is_recorded(void **state)
     }
 }
 
+static size_t peer_sets_of_a_ring(uint32_t kernels_of_last)
+{
+    struct job job = noisy_job(MS);
+    rank_summaries summaries = {0};
+    for (uint32_t rank = 0; rank < RANKS; rank++) {
+        struct rank_summary summary = summary_of(&job, (int)rank);
+        vec_push(&summary.groups, {8, NAME_NA, rank, RANKS});
+        vec_push(&summary.kernels, {NAME_NA, rank + 1 == RANKS ? kernels_of_last : KERNELS, MS});
+        vec_push(&summary.ops,
+                 {vec_last(&summary.ops)->time, .group = 1, .step = NONE, .pattern = PATTERN_BATCH,
+                  .partners = {(rank + 1) % RANKS, (rank + RANKS - 1) % RANKS}});
+        vec_push(&summaries, summary);
+    }
+    struct cluster cluster;
+    cluster_analyze(&cluster, &summaries);
+    size_t sets = cluster.peer_sets.count;
+    cluster_free(&cluster);
+    return sets;
+}
+
+static void a_ring_of_equal_ranks_is_no_pipeline(void **state)
+{
+    (void)state;
+    assert_int_equal(peer_sets_of_a_ring(KERNELS), 1);
+    assert_int_equal(peer_sets_of_a_ring(KERNELS + 1), RANKS);
+}
+
 static void a_summary_travels_whole_or_not_at_all(void **state)
 {
     (void)state;
@@ -182,6 +209,7 @@ int main(void)
         cmocka_unit_test(a_pause_and_a_longer_batch_are_not_slow_kernels),
         cmocka_unit_test(batches_that_vary_for_all_ranks_blame_none),
         cmocka_unit_test(a_missing_card_keeps_its_number_where_none_is_recorded),
+        cmocka_unit_test(a_ring_of_equal_ranks_is_no_pipeline),
         cmocka_unit_test(a_summary_travels_whole_or_not_at_all),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

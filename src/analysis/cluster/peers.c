@@ -28,6 +28,35 @@ static void join(uint32_t *parents, uint32_t a, uint32_t b)
     parents[MAX(a, b)] = MIN(a, b);
 }
 
+static uint64_t work_mark(const struct rank_summary *summary)
+{
+    uint64_t mark = 0;
+    vec_each (kind, &summary->kernels)
+        mark += (uint64_t)summary->strings.entries.items[kind->title].hash * kind->count;
+    vec_each (op, &summary->ops)
+        mark = 31 * mark + op->pattern;
+    return mark;
+}
+
+/* Context parallelism passes messages round a ring of ranks that all run the very same kernels, and
+ * communicate in the same order. A pipeline's ends differ from each other. */
+static void dissolve_rings(const struct cluster *cluster, uint32_t *pipelines)
+{
+    size_t count = cluster->ranks.count;
+    uint64_t *marks = zeroed(count + 1, sizeof *marks);
+    bool *differs = zeroed(count + 1, sizeof *differs);
+    for (uint32_t rank = 0; rank < count; rank++) {
+        uint32_t first = pipelines[rank] = root_of(pipelines, rank);
+        marks[rank] = work_mark(&cluster->ranks.items[rank].summary);
+        differs[first] |= marks[rank] != marks[first];
+    }
+    for (uint32_t rank = 0; rank < count; rank++)
+        if (!differs[pipelines[rank]])
+            pipelines[rank] = rank;
+    free(marks);
+    free(differs);
+}
+
 /* Ranks that pass each other messages. */
 static uint32_t *find_pipelines(const struct cluster *cluster, const channels *all)
 {
@@ -42,6 +71,7 @@ static uint32_t *find_pipelines(const struct cluster *cluster, const channels *a
         if (group->has_messages && (group->members.count < cluster->ranks.count || !group->has_collectives))
             vec_each (member, &group->members)
                 join(pipelines, group->members.items[0], *member);
+    dissolve_rings(cluster, pipelines);
     return pipelines;
 }
 

@@ -224,7 +224,7 @@ static void sum_transits(struct summarizing *s, bool wants_details)
     vec_each (op, &analysis.ops) {
         uint64_t key[] = {op->title, op->group.key};
         uint32_t at = intern_find(&s->op_keys, key, sizeof key);
-        if (at == NONE)
+        if (at >= s->op_of_key.count)
             continue;
         vec_each (transit, &op->links)
             add_link(s, &summary->ops.items[s->op_of_key.items[at]], transit);
@@ -284,7 +284,7 @@ static void summarize_side(const struct profile *profile, const struct side *sid
             s.device = device;
     if (s.device)
         find_steps(&s, request->step_range);
-    if (s.summary.steps.count) {
+    if (s.device && s.summary.steps.count) {
         find_pauses(&s);
         sum_kernels(&s);
         time_launches(&s);

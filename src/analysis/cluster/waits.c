@@ -155,7 +155,7 @@ static void charge_waits(struct following *f, uint32_t index, const uint32_t *cu
     for (uint32_t op = 0; op < rank->summary.ops.count; op++) {
         int64_t wait = felt_wait(f, index, op);
         uint32_t step = rank->summary.ops.items[op].step;
-        if (wait <= 0 || step == NONE)
+        if (wait <= 0 || step == NONE || !f->meetings.count)
             continue;
         const struct meeting *meeting = &f->meetings.items[f->waits[index][op].meeting];
         rank->steps[step].time.wait += wait;
