@@ -124,7 +124,7 @@ struct transit_steps transits_by_step(const struct profile *profile, const struc
         if (!op->has_times)
             continue;
         size_t at = count_before(reaches.items, reaches.count, op->times.start);
-        if (at >= spans->count || op->times.start < spans->items[at].time.start) {
+        if (at >= found.steps.count || op->times.start < spans->items[at].time.start) {
             found.strays++;
             continue;
         }

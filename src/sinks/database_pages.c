@@ -192,7 +192,8 @@ static void add_level(struct table_pages *pages)
     size_t count = pages->children.count,
            most = (pages->page_size - INTERIOR_HEADER) / (2 + 4 + LONGEST_VARINT);
     size_t parents = (count + most - 1) / most;
-    memset(&pages->children, 0, sizeof pages->children);
+    pages->children.items = NULL;
+    pages->children.count = pages->children.room = 0;
     for (size_t parent = 0; parent < parents; parent++) {
         const struct child_page *child = children + count * parent / parents,
                                 *last = children + count * (parent + 1) / parents - 1;

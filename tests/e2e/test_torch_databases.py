@@ -9,6 +9,7 @@ import pytest
 
 from synthetic.capture import PID, US
 from synthetic.communication import Communicator, copy, wait
+from synthetic.memory import INSTANT, mark, op_memory
 from torch_jobs import torch_job
 from torch_runs import BLOCK_FREE, FREE, MALLOC, OUTPUT, Run, convert
 
@@ -44,11 +45,8 @@ def test_operators_with_their_inputs_stacks_and_kernels(build, tmp_path):
     directory = converted(build, tmp_path, run)
     shown = "(SELECT value FROM STRING_IDS WHERE id = {})".format
     start = run.epoch + 900 * US
-    assert rows(
-        directory,
-        PYTORCH,
-        f"SELECT {shown('name')}, startNs, globalTid, {shown('inputShapes')}, callchainId, type FROM PYTORCH_API",
-    ) == [
+    columns = f"{shown('name')}, startNs, globalTid, {shown('inputShapes')}, callchainId, type"
+    assert rows(directory, PYTORCH, f"SELECT {columns} FROM PYTORCH_API") == [
         ("aten::add", str(start), PID << 32 | PID, "2,3;\r\n4", 0, 50001),
         ("aten::view", str(start + 1200 * US), PID << 32 | PID, None, 0, 50001),
     ]
@@ -76,6 +74,45 @@ def test_memory_in_bytes_and_nanoseconds(build, tmp_path):
     levels = "SELECT value, totalAllocated FROM MEMORY_RECORD CROSS JOIN STRING_IDS ON id = component"
     paired = [(side, size) for size in (512, 0, 0) for side in ("PTA", "PTA+GE")]
     assert rows(directory, PYTORCH, levels) == [*paired, ("WORKSPACE", 64)]
+
+
+def with_ge_memory():
+    run = Run()
+    run.capture.kernel("Add")
+    run.op("aten::empty", 100, 200)
+    run.memory(150, MALLOC, 4096, 512, 512)
+    op_memory(run.capture, "Conv", 64, 1000, 300 * US, 1000, 2000)
+    run.memory(400, FREE, 4096, -512, 0)
+    op_memory(run.capture, "Conv", 64, -1000, 500 * US, 0, 2000)
+    return run
+
+
+def test_cann_memory_joins_pytorch_memory(build, tmp_path):
+    directory = converted(build, tmp_path, with_ge_memory())
+    levels = """SELECT value, totalAllocated, streamPtr FROM MEMORY_RECORD
+        CROSS JOIN STRING_IDS ON id = component"""
+    assert rows(directory, PYTORCH, levels)[2:6] == [
+        ("GE", 1000, None),
+        ("PTA+GE", 1512, 77),
+        ("PTA", 0, 77),
+        ("PTA+GE", 1000, 77),
+    ]
+    blocks = "SELECT value, size, duration FROM OP_MEMORY CROSS JOIN STRING_IDS ON id = name"
+    assert rows(directory, PYTORCH, blocks) == [("aten::empty", 512, 250 * US), ("Conv", 1000, 200 * US)]
+
+
+def test_a_queued_mark_is_connected_to_its_operator(build, tmp_path, monkeypatch):
+    monkeypatch.setattr("torch_runs.QUEUE_THREAD", PID)
+    run = Run()
+    run.capture.kernel("Add")
+    run.op("mstx_mark_op", 1000, 1010)
+    run.queue(1, 1002, 1020, 1040)
+    mark(run.capture, b"here", 1030 * US, 1030 * US, INSTANT, number=3)
+    directory = converted(build, tmp_path, run)
+    marked = """SELECT value FROM PYTORCH_API p JOIN STRING_IDS s ON s.id = p.name
+        JOIN CONNECTION_IDS c ON c.id = p.connectionId
+        JOIN MSTX_EVENTS m ON m.connectionId = c.connectionId"""
+    assert rows(directory, PYTORCH, marked) == [("mstx_mark_op",)]
 
 
 def communicating(level="Level1", steps=True):
