@@ -138,7 +138,7 @@ void add_cluster_step_tables(struct catalog *catalog, const struct cluster *clus
                            "dp_index INTEGER,pp_index INTEGER,tp_index INTEGER"),
         add_report(catalog, "cluster_step_trace_time",
                    table.tensor ? REPORT_COLUMNS ",DP Index,PP Index,TP Index" : REPORT_COLUMNS)};
-    for (size_t at = 0; at < COUNT_OF(both); at++) {
+    for (size_t at = 0; at < 2; at++) {
         table.is_text = at;
         table.stages = arena_zeroed(arena, stages.count, sizeof *table.stages);
         step_row_list rows = {0};
