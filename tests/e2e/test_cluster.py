@@ -27,7 +27,7 @@ each_layout = pytest.mark.parametrize("job", LAYOUTS.values(), ids=list(LAYOUTS)
 
 @pytest.fixture
 def folder(tmp_path):
-    """In memory where there is room: 1,024 ranks are 40,000 files, which some disks take minutes to delete."""
+    """In memory if there is room: 1,024 ranks are 40,000 files, which a disk may take minutes to delete."""
     memory = "/dev/shm"
     has_room = os.access(memory, os.W_OK) and shutil.disk_usage(memory).free > 2 << 30
     with tempfile.TemporaryDirectory(dir=memory if has_room else tmp_path) as name:
