@@ -1,4 +1,5 @@
-/* Timelines in Perfetto's protobuf format. The bytes do not depend on the number of threads. */
+/* Timelines in Perfetto's protobuf format. The packets do not depend on the number of threads. ISA-L may
+ * compress the same packets differently from run to run. */
 #pragma once
 
 #include "base/bulk_file.h"

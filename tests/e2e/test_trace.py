@@ -155,9 +155,10 @@ def test_the_file_is_named_after_the_capture_and_is_the_same_on_one_core(trace, 
     before = snapshot(model(Capture(CHIPS[0]), 20).write(prof))
     assert f"Wrote {prof.name}.pftrace" in trace(prof).stdout
     path = tmp_path / f"{prof.name}.pftrace"
-    first = path.read_bytes()
+    first = list(traces.packets(path))
     trace(prof, preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]))
-    assert (path.read_bytes(), snapshot(prof), sorted(tmp_path.iterdir())) == (first, before, [prof, path])
+    assert list(traces.packets(path)) == first
+    assert (snapshot(prof), sorted(tmp_path.iterdir())) == (before, [prof, path])
 
 
 def test_it_replaces_nothing_but_a_trace(trace, prof, tmp_path):
