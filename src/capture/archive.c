@@ -215,6 +215,7 @@ bool archive_unpack(struct unpacked *unpacked, const char *path, const char *pla
     libarchive_names_end(before);
     libarchive.read_free(u.archive);
     unpacked->top = top_of(directory);
+    unpacked->has_one_top = strcmp(unpacked->top, directory) != 0;
     free(u.buffer);
     free(directory);
     return !u.is_refused;

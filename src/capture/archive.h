@@ -6,6 +6,7 @@
 struct unpacked {
     struct staging staging; /* Its hidden directory holds the files, and goes away even on Ctrl-C. */
     char *top;              /* The archive's one top directory, or else all of it. */
+    bool has_one_top;       /* It is the former. */
     char *fault;            /* Why some or all of it is missing, or null. */
     char *made;             /* The place, if it was made for this. */
 };

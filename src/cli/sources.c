@@ -10,7 +10,7 @@ char *source_below(const struct sources *sources, const char *top, const char *p
     return formatted("%s%s%s", top, *below && *below != '/' ? "/" : "", below);
 }
 
-static void say_none_found(const struct sources *sources, const char *flag)
+void say_none_found(const struct sources *sources, const char *flag)
 {
     const char *program = program_invocation_short_name;
     char *capture = sources->is_archive ? NULL : capture_around(sources->top);
@@ -25,15 +25,22 @@ static void say_none_found(const struct sources *sources, const char *flag)
     free(capture);
 }
 
-void sources_find(struct sources *sources, const char *path, const char *place, const char *flag)
+bool sources_open(struct sources *sources, const char *path, const char *place)
 {
-    const char *program = program_invocation_short_name;
     *sources = (struct sources){.shown = path, .top = path, .is_archive = may_be_archive(path)};
     if (sources->is_archive) {
         if (!archive_unpack(&sources->unpacked, path, place))
-            return;
+            return false;
         sources->top = sources->unpacked.top;
     }
+    return true;
+}
+
+void sources_find(struct sources *sources, const char *path, const char *place, const char *flag)
+{
+    const char *program = program_invocation_short_name;
+    if (!sources_open(sources, path, place))
+        return;
     struct search *search = &sources->search;
     int error = find_captures(sources->top, search);
     if (error)
@@ -70,13 +77,18 @@ void source_begin(struct source *source, const struct sources *sources, const ch
     likeness_make(&source->likeness, path);
 }
 
+void add_archive_fault(const struct sources *sources, struct findings *findings)
+{
+    if (sources->unpacked.fault)
+        add_loss(findings, ".", UNKNOWN_COUNT, "files of the capture may be missing",
+                 "came out of %s, which %s", sources->shown, sources->unpacked.fault);
+}
+
 void source_open(const struct source *source, struct capture *capture, struct findings *findings)
 {
     capture_open(capture, source->likeness.path ? source->likeness.path : source->path, findings);
     capture->title = source->title;
-    if (source->sources->unpacked.fault)
-        add_loss(findings, ".", UNKNOWN_COUNT, "files of the capture may be missing",
-                 "came out of %s, which %s", source->sources->shown, source->sources->unpacked.fault);
+    add_archive_fault(source->sources, findings);
 }
 
 void source_end(struct source *source)

@@ -19,6 +19,14 @@ struct sources {
  * one, finding nothing is not said. */
 void sources_find(struct sources *sources, const char *path, const char *place, const char *flag);
 
+/* The first half of that, for another kind of search. False if an archive cannot be unpacked. */
+bool sources_open(struct sources *sources, const char *path, const char *place);
+
+void say_none_found(const struct sources *sources, const char *flag);
+
+/* A loss, if the archive was unpacked only in part. */
+void add_archive_fault(const struct sources *sources, struct findings *findings);
+
 /* If the command has failed, it names the archive's fault. */
 void sources_close(struct sources *sources, bool failed);
 

@@ -137,6 +137,11 @@ static inline const struct torch_site *torch_op_site(const struct torch *torch, 
     return &torch->sites.items[op->site];
 }
 
+static inline bool has_torch_records(const struct torch *torch)
+{
+    return torch && (torch->ops.count || torch->frames.count || torch->memory.count);
+}
+
 /* Else torch_npu's reports take the whole capture as one step without a number. */
 static inline bool has_launching_steps(const struct torch *torch)
 {

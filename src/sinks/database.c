@@ -47,6 +47,8 @@ static void check(struct writer *w, int code)
     if (code == SQLITE_OK || code == SQLITE_DONE || w->failure)
         return;
     int cause = (code & 0xFF) == SQLITE_FULL ? ENOSPC : sqlite3_system_errno(w->db);
+    if (!cause && (code & 0xFF) == SQLITE_IOERR) /* After a failed COMMIT, only the file has it. */
+        sqlite3_file_control(w->db, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
     w->failure = formatted("%s", cause ? strerror(cause) : sqlite3_errmsg(w->db));
 }
 

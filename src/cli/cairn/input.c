@@ -45,17 +45,31 @@ static const char *choose_capture(const struct sources *sources, const struct ch
 
 static bool load_capture(struct command_input *input, const struct choice *choice)
 {
-    sources_find(&input->sources, input->path, NULL, "");
-    const char *path = choose_capture(&input->sources, choice);
+    struct sources *sources = &input->sources;
+    sources_find(sources, input->path, NULL, NULL);
+    bool is_torch_alone = sources->is_whole && !sources->search.captures.count;
+    if (is_torch_alone && !find_torch_records(sources))
+        say_none_found(sources, "");
+    const char *path = choose_capture(sources, choice);
     if (!path)
         return false;
     source_begin(&input->source, &input->sources, path);
-    source_open(&input->source, &input->capture, &input->findings);
-    profile_load(&input->profile, &input->capture, &input->findings);
-    load_torch_around(&input->profile, path, &input->torch, &input->findings);
+    /* Without a PROF_*, the directory stands for an empty capture, which has nothing to complain of. */
+    struct findings ignored = {0}, *of_capture = is_torch_alone ? &ignored : &input->findings;
+    source_open(&input->source, &input->capture, of_capture);
+    profile_load(&input->profile, &input->capture, of_capture);
+    findings_free(&ignored);
+    if (is_torch_alone) {
+        add_archive_fault(sources, &input->findings);
+        torch_directory_open(&input->torch, path, &input->findings);
+        torch_load(&input->profile, &input->torch, (struct torch_choice){0}, &input->findings);
+    } else {
+        load_torch_around(&input->profile, path, &input->torch, &input->findings);
+    }
     input->is_loaded = true;
     print_losses(&input->capture, &input->findings, true);
-    if (has_records(&input->profile) || !input->findings.losses.count)
+    if (has_records(&input->profile) || has_torch_records(input->profile.torch) ||
+        !input->findings.losses.count)
         return true;
     print_line(stderr, "%s: none of the records of %s can be read.", program_invocation_short_name,
                input->capture.title);

@@ -6,16 +6,34 @@
 
 #include <unistd.h>
 
+static bool has_framework(const char *directory)
+{
+    char *records = formatted("%s/FRAMEWORK", directory);
+    bool found = access(records, F_OK) == 0;
+    free(records);
+    return found;
+}
+
+bool find_torch_records(struct sources *sources)
+{
+    struct search search = {0};
+    find_torch_directories(sources->top, &search);
+    vec_each (path, &search.captures)
+        if (has_framework(*path))
+            vec_push(&sources->search.captures, formatted("%s", *path));
+    search_free(&search);
+    return sources->search.captures.count > 0;
+}
+
 void load_torch_around(struct profile *profile, const char *path, struct torch_directory *directory,
                        struct findings *findings)
 {
     *directory = (struct torch_directory){0};
-    char *around = torch_directory_around(path), *records = around ? formatted("%s/FRAMEWORK", around) : NULL;
-    if (records && access(records, F_OK) == 0) {
+    char *around = torch_directory_around(path);
+    if (around && has_framework(around)) {
         torch_directory_open(directory, around, findings);
         torch_load(profile, directory, (struct torch_choice){0}, findings);
     }
-    free(records);
     free(around);
 }
 

@@ -12,3 +12,7 @@ void input_catalog(const struct command_input *input, struct torch_catalog *cata
  * Close `directory` after freeing the profile, either way. */
 void load_torch_around(struct profile *profile, const char *path, struct torch_directory *directory,
                        struct findings *findings);
+
+/* A run that profiled only the CPU has no PROF_*. Lists such directories as the captures, and says if there
+ * are any. */
+bool find_torch_records(struct sources *sources);

@@ -3,6 +3,7 @@
 #include "cli/cairn/choosing.h"
 #include "cli/cairn/commands.h"
 #include "cli/cairn/sharing.h"
+#include "cli/sources.h"
 #include "model/torch_steps.h"
 #include "sinks/torch_receipt.h"
 
@@ -27,7 +28,8 @@ static void print_help(const struct flag_group *group)
 {
     puts("usage: cairn torch [OPTION]... DIR...\n\n"
          "Writes " TORCH_OUTPUT " in each *_ascend_pt directory at or below DIR, as torch_npu's\n"
-         "analyse() does. Under mpirun or srun, the processes share the directories.");
+         "analyse() does. Under mpirun or srun, the processes share the directories. DIR may be an\n"
+         "archive: its results go to a directory of its name.");
     flags_print(stdout, group);
     puts("\nExamples:\n"
          "  cairn torch result/\n"
@@ -35,14 +37,20 @@ static void print_help(const struct flag_group *group)
          "  mpirun -n 8 cairn torch /scratch/result");
 }
 
+struct job {
+    char *title;                   /* What the user calls the directory. */
+    const struct sources *archive; /* That it came out of, or null. */
+    uint32_t place;
+};
+
 struct conversion {
     const char *const *given;
     struct choice choice;
     char *dest;
     paths directories;
-    struct intern names; /* Of the directories, without their paths. */
-    indices name_of;     /* For each directory. */
-    indices users;       /* For each name, how many directories have it. */
+    VEC(struct job) jobs; /* For each directory. */
+    struct intern places; /* Where outputs go. */
+    indices users;        /* For each place, how many directories would go there. */
 };
 
 static int write_metadata(void *value, const char *path)
@@ -71,19 +79,22 @@ static char *copy_all_metadata(const struct torch_directory *directory, const ch
 /* Returns null, or why nothing is to be written, which the caller frees. */
 static char *prepare(const struct conversion *conversion, struct profile *profile)
 {
-    const struct torch *torch = profile->torch;
-    if (!has_records(profile) && !torch->ops.count && !torch->frames.count && !torch->memory.count)
+    if (!has_records(profile) && !has_torch_records(profile->torch))
         return formatted("it holds no record that can be read. `cairn doctor` says why");
     const struct choice *choice = &conversion->choice;
     return choice->has_step ? narrow_to_torch_steps(profile, choice->first_step, choice->last_step) : NULL;
 }
 
-static json_t *convert(const struct conversion *conversion, const char *path, const char *place)
+static json_t *convert(const struct conversion *conversion, const char *path, const struct job *job)
 {
+    const char *place = interned(&conversion->places, job->place);
     const char *const *given = conversion->given;
     struct findings findings = {0};
     struct torch_profile whole;
     torch_profile_load(&whole, path, (struct torch_choice){.without_stacks = given[NO_STACKS]}, &findings);
+    whole.directory.path = job->title;
+    if (job->archive)
+        add_archive_fault(job->archive, &findings);
     char *target = formatted("%s/" TORCH_OUTPUT, place), *fault = prepare(conversion, &whole.profile);
     struct torch_catalog catalog;
     struct torch_output output = {&catalog, target, .text = !flag_is(given[TYPE], "db"),
@@ -94,7 +105,7 @@ static json_t *convert(const struct conversion *conversion, const char *path, co
         torch_output_write(&output);
         torch_catalog_free(&catalog);
     }
-    if (!fault && !output.failure && conversion->dest)
+    if (!fault && !output.failure && (conversion->dest || job->archive))
         fault = copy_all_metadata(&whole.directory, place);
     json_t *receipt = torch_receipt(&whole.profile, &output, &findings, fault ? fault : output.failure);
     torch_output_free(&output);
@@ -108,37 +119,77 @@ static json_t *convert(const struct conversion *conversion, const char *path, co
 static void convert_one(void *context, size_t index, bytes *result)
 {
     const struct conversion *conversion = context;
-    const char *path = conversion->directories.items[index];
-    uint32_t title = conversion->name_of.items[index];
-    char *place = conversion->dest ? formatted("%s/%s", conversion->dest,
-                                               (const char *)interned(&conversion->names, title))
-                                   : formatted("%s", path);
+    const struct job *job = &conversion->jobs.items[index];
     json_t *receipt =
-        conversion->dest && conversion->users.items[title] > 1
-            ? torch_refusal(path, "another directory has the same name, so both would go to one place "
-                                  "in --dest. Convert them one at a time, each with its own")
-            : convert(conversion, path, place);
+        conversion->users.items[job->place] > 1
+            ? torch_refusal(job->title, "another directory has the same name, so both would go to one place. "
+                                        "Convert them one at a time, each with its own --dest")
+            : convert(conversion, conversion->directories.items[index], job);
     size_t size = json_dumpb(receipt, NULL, 0, JSON_COMPACT);
     vec_reserve(result, size);
     result->count = json_dumpb(receipt, result->items, size, JSON_COMPACT);
     json_decref(receipt);
+}
+
+/* Takes `job.title` and `place`. */
+static void add_job(struct conversion *conversion, const char *path, struct job job, char *place)
+{
+    job.place = intern_string(&conversion->places, place);
+    if (job.place == conversion->users.count)
+        vec_push(&conversion->users, 0);
+    conversion->users.items[job.place]++;
+    vec_push(&conversion->jobs, job);
+    vec_push(&conversion->directories, formatted("%s", path));
     free(place);
 }
 
-/* One that is named twice, or through a link, is done once. */
-static void add_directory(struct conversion *conversion, struct intern *seen, const char *path)
+/* What is named twice, or through a link, is done once. */
+static bool is_new(struct intern *seen, const char *path)
 {
     char *real = realpath(path, NULL);
-    const char *whole = real ? real : path, *slash = strrchr(whole, '/');
-    if (intern_string(seen, whole) == conversion->directories.count) {
-        uint32_t title = intern_string(&conversion->names, slash ? slash + 1 : whole);
-        if (title == conversion->users.count)
-            vec_push(&conversion->users, 0);
-        conversion->users.items[title]++;
-        vec_push(&conversion->name_of, title);
-        vec_push(&conversion->directories, formatted("%s", path));
-    }
+    uint32_t known = intern_count(seen);
+    bool is_first = intern_string(seen, real ? real : path) == known;
     free(real);
+    return is_first;
+}
+
+static void add_directory(struct conversion *conversion, struct intern *seen, const char *path)
+{
+    if (!is_new(seen, path))
+        return;
+    char *real = realpath(path, NULL);
+    add_job(conversion, path, (struct job){.title = formatted("%s", path)},
+            conversion->dest ? formatted("%s/%s", conversion->dest, basename(real ? real : path))
+                             : formatted("%s", path));
+    free(real);
+}
+
+/* False, after saying why, if it gives nothing to convert. */
+static bool find_in_archive(struct conversion *conversion, struct sources *archive, const char *root)
+{
+    const char *program = program_invocation_short_name;
+    if (among_processes()) {
+        print_line(stderr, "%s: processes cannot share the archive %s. Unpack it, or run one process.",
+                   program, root);
+        return false;
+    }
+    char *stem = archive_stem(root);
+    const char *dest = conversion->dest ? conversion->dest : stem;
+    if (sources_open(archive, root, dest)) {
+        find_torch_directories(archive->top, &archive->search);
+        if (!archive->search.captures.count)
+            print_line(stderr,
+                       "%s: no *_ascend_pt directory is in %s. For a bare PROF_*, use msprof --export=on.",
+                       program, root);
+    }
+    vec_each (path, &archive->search.captures) {
+        /* One that was packed from inside has no name but the archive's. */
+        bool is_nameless = !archive->unpacked.has_one_top && strcmp(*path, archive->top) == 0;
+        add_job(conversion, *path, (struct job){source_below(archive, root, *path), .archive = archive},
+                formatted("%s/%s", dest, basename(is_nameless ? stem : *path)));
+    }
+    free(stem);
+    return archive->search.captures.count > 0;
 }
 
 /* False, after saying why, if something that was named is left out. */
@@ -206,16 +257,30 @@ static int convert_all(struct conversion *conversion, char **words)
     struct intern seen = {0};
     paths elsewhere = {0};
     bool is_whole = true;
-    for (; *words; words++) {
-        char *root = flag_path(*words);
-        is_whole &= find_below(conversion, &seen, root, &elsewhere);
-        free(root);
+    size_t count = 0;
+    while (words[count])
+        count++;
+    struct sources *archives = zeroed(count, sizeof *archives);
+    paths roots = {0};
+    for (size_t i = 0; i < count; i++) {
+        char *root = flag_path(words[i]);
+        vec_push(&roots, root);
+        if (!may_be_archive(root))
+            is_whole &= find_below(conversion, &seen, root, &elsewhere);
+        else if (is_new(&seen, root))
+            is_whole &= find_in_archive(conversion, &archives[i], root);
     }
     intern_free(&seen);
     const struct shared_work work = {(const char *const *)conversion->directories.items,
                                      conversion->directories.count, convert_one, .context = conversion};
     shared_results results = {0};
     bool is_first = share_work(&work, &results);
+    for (size_t i = 0; i < count; i++) {
+        sources_close(&archives[i], !archives[i].search.captures.count);
+        free(roots.items[i]);
+    }
+    free(archives);
+    vec_free(&roots);
     vec_each (root, &elsewhere) {
         if (is_first && !has_result_below(&results, *root)) {
             print_line(stderr, "%s: no process found a *_ascend_pt directory in or below %s.",
@@ -254,9 +319,11 @@ int command_torch(int argc, char **argv)
     vec_each (path, &conversion.directories)
         free(*path);
     vec_free(&conversion.directories);
-    vec_free(&conversion.name_of);
+    vec_each (job, &conversion.jobs)
+        free(job->title);
+    vec_free(&conversion.jobs);
     vec_free(&conversion.users);
-    intern_free(&conversion.names);
+    intern_free(&conversion.places);
     free(conversion.dest);
     return status;
 }
