@@ -114,3 +114,9 @@ def test_without_the_helper_the_way_out_is_named(build, ranks, tmp_path):
     assert "run one process" in run(cairn, "torch", ranks[0], env=launched, status=1).stderr
     run(cairn, "torch", ranks[0], env=launched | {"CAIRN_MPI": "off"})
     assert (ranks[0] / "ASCEND_PROFILER_OUTPUT/kernel_details.csv").exists()
+
+
+def test_an_archive_is_not_converted_by_every_process(build, on_nodes, ranks, tmp_path):
+    run(build / "bin/cairn", "pack", ranks[0], f"--output={tmp_path}/slow.tar.gz")
+    assert "Unpack it" in on_nodes([tmp_path] * 2, "torch", "slow.tar.gz", status=1).stderr
+    assert not (tmp_path / "slow").exists()
