@@ -2,8 +2,11 @@
 
 import json
 import os
+import re
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -101,6 +104,85 @@ def test_a_clusters_analysis_is_the_same_for_any_number_of_processes(build, on_n
         assert on_nodes(nodes, "cluster", "job", "--json").stdout == alone
     text = run(build / "bin/cairn", "cluster", "job", cwd=shared).stdout
     assert on_nodes([shared] * 2, "cluster", "job").stdout == text
+
+
+def same_paths(tmp_path, ranks):
+    """A node for each rank, which lies at the same path on all, down to the name of its capture."""
+    nodes = spread(tmp_path, *[[]] * len(ranks))
+    for node, rank in zip(nodes, ranks):
+        (capture,) = rank.glob("PROF_*")
+        capture.rename(rank / "PROF_000001_1_A")
+        rank.rename(node / "local_ascend_pt")
+    return nodes
+
+
+def lanes_of(timeline):
+    lanes = {}
+    for event in json.loads(timeline.read_text()):
+        if event["name"] == "process_name":
+            _, rank, lane = event["args"]["name"].split(" ", 2)
+            lanes.setdefault(int(rank), set()).add(lane)
+    return lanes
+
+
+def insight_files(node):
+    """The database holds each capture's whole path, which here begins with its node's directory."""
+    files = {path.name: content for path, content in snapshot(node / "out").items()}
+    with closing(sqlite3.connect(node / "out/cluster_analysis_output/cluster_analysis.db")) as database:
+        files["cluster_analysis.db"] = [re.sub(r"/\w+/job/", "/job/", row) for row in database.iterdump()]
+    return files
+
+
+def test_the_report_and_insights_files_are_the_same_as_without_mpi(build, on_nodes, ranks, tmp_path):
+    nodes = spread(tmp_path, [], ranks[:5], ranks[3:])
+    command = "cluster", "job", "--html=job.html", "--insight=out"
+    run(build / "bin/cairn", *command, cwd=tmp_path / "all")
+    on_nodes(nodes, *command)
+    assert (nodes[0] / "job.html").read_text() == (tmp_path / "all/job.html").read_text()
+    assert insight_files(nodes[0]) == insight_files(tmp_path / "all") != {}
+    assert [os.listdir(node) for node in nodes[1:]] == [["job"], ["job"]]
+
+
+def test_the_timeline_is_whole_for_ranks_that_the_first_process_sees(build, on_nodes, ranks, tmp_path):
+    shared = tmp_path / "all"
+    run(build / "bin/cairn", "cluster", "job", "--trace=alone.json", "--ranks=0-7", cwd=shared)
+    on_nodes([shared] * 2, "cluster", "job", "--trace=shared.json", "--ranks=0-7")
+    assert (shared / "shared.json").read_bytes() == (shared / "alone.json").read_bytes()
+
+
+def test_a_rank_of_another_node_is_not_drawn_from_the_capture_at_its_path(on_nodes, ranks, tmp_path):
+    nodes = same_paths(tmp_path, ranks[:2])
+    errors = on_nodes(nodes, "cluster", ".", "--trace=job.json", "--ranks=0,1").stderr
+    lanes = lanes_of(nodes[0] / "job.json")
+    assert "Ascend Hardware" in lanes[0] - lanes[1]
+    assert "the capture of rank 1 is not" in errors
+    assert "the capture of rank 0" not in errors
+
+
+def test_a_capture_may_be_named_inside_a_directory_of_another_node(on_nodes, ranks, tmp_path):
+    nodes = spread(tmp_path, ranks[:1], ranks[1:2])
+    named = [next(rank.glob("PROF_*")).relative_to(tmp_path / "all") for rank in ranks[:2]]
+    answer = json.loads(on_nodes(nodes, "cluster", *named, "--json").stdout)
+    assert [rank["rank"] for rank in answer["ranks"]] == [0, 1]
+    assert "only a part of a directory" in on_nodes(nodes, "torch", named[1], status=1).stderr
+
+
+def test_namesakes_on_different_nodes_do_not_overwrite_each_other(on_nodes, ranks, tmp_path):
+    nodes = same_paths(tmp_path, ranks[:2])
+    shutil.copytree(ranks[2], nodes[0] / ranks[2].name)
+    shutil.copytree(ranks[2], nodes[1] / ranks[2].name)
+    (tmp_path / "empty").mkdir()
+    process = on_nodes([tmp_path / "empty", *nodes], "torch", ".", f"--dest={tmp_path}/out", status=1)
+    assert process.stderr.count("the same name") == 2
+    assert os.listdir(tmp_path / "out") == [ranks[2].name]
+
+
+def test_ranks_without_a_capture_are_told_apart_at_one_path(on_nodes, ranks, tmp_path):
+    nodes = same_paths(tmp_path, ranks[:2])
+    for node in nodes:
+        shutil.rmtree(node / "local_ascend_pt/PROF_000001_1_A")
+    on_nodes(nodes, "torch", ".")
+    assert all((node / "local_ascend_pt/ASCEND_PROFILER_OUTPUT").is_dir() for node in nodes)
 
 
 def test_processes_that_mpi_does_not_join_are_refused(build, on_nodes, ranks):

@@ -99,7 +99,8 @@ struct rank_identity {
 
 struct rank_summary {
     struct rank_identity is;
-    struct intern strings;                             /* They start with NAME_NA and NAME_EMPTY. */
+    bool is_elsewhere;     /* Its path is that of another node. This does not travel. */
+    struct intern strings; /* They start with NAME_NA and NAME_EMPTY. */
 #define SUMMARY_MEMBER(type, member) VEC(type) member; /* NOLINT(bugprone-macro-parentheses) */
     SUMMARY_LISTS(SUMMARY_MEMBER)
 #undef SUMMARY_MEMBER

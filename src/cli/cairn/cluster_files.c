@@ -82,10 +82,11 @@ static void fill_page(FILE *out, const void *context)
 static bool write_html(const struct cluster *cluster, const char *path, const char *input)
 {
     /* Without the folders above it: the page gets sent to others. */
-    char *whole = realpath(input, NULL);
-    struct page_input page = {cluster, whole ? basename(whole) : "cluster"};
+    char *named = flag_path(input), *whole = realpath(named, NULL);
+    struct page_input page = {cluster, basename(whole ? whole : named)}; /* It may be on other nodes only. */
     int error = page_save(path, fill_page, &page, &(long){0});
     free(whole);
+    free(named);
     return tell(FILE_HTML, path, failure_of(error));
 }
 

@@ -20,7 +20,6 @@ struct gathering {
     paths paths;
     VEC(struct place) places; /* Beside `paths`. */
     struct intern seen;
-    VEC(const char *) elsewhere; /* The roots below which this process sees nothing. */
 };
 
 static void add_place(struct gathering *g, const struct sources *sources, const char *path, bool is_torch)
@@ -34,13 +33,11 @@ static void add_place(struct gathering *g, const struct sources *sources, const 
     vec_push(&g->places, {sources, is_torch});
 }
 
-/* False after saying why the root cannot be used. */
-static bool search_root(struct gathering *g, struct sources *sources, const char *root)
+/* False after saying why the root cannot be used. Among processes, it may be on another node. */
+static bool search_root(struct gathering *g, struct sources *sources, const char *root, bool *is_found)
 {
-    if (among_processes() && access(root, F_OK) != 0) {
-        vec_push(&g->elsewhere, root);
+    if (among_processes() && access(root, F_OK) != 0)
         return true;
-    }
     if (among_processes() && may_be_archive(root))
         return refuse("unpack %s first: processes cannot share an archive", root);
     sources_find(sources, root, NULL, NULL);
@@ -56,8 +53,7 @@ static bool search_root(struct gathering *g, struct sources *sources, const char
     }
     bool has_any = torch.captures.count || sources->search.captures.count;
     search_free(&torch);
-    if (!has_any)
-        vec_push(&g->elsewhere, root);
+    *is_found = has_any;
     if (!has_any && sources->is_whole && !among_processes())
         print_line(stderr, "%s: no PROF_* or *_ascend_pt directory is in or below %s.",
                    program_invocation_short_name, root);
@@ -98,26 +94,26 @@ static void summarize_place(void *context, size_t index, bytes *result)
     result->items = resize(result->items, result->room = result->count, 1);
 }
 
-/* Under a launcher, only the results tell whether some node has a root that gave this one nothing. */
-static bool are_found_elsewhere(const struct gathering *g, const shared_results *results)
+static bool are_all_found(const paths *roots, const bool *is_found)
 {
     bool are_found = true;
-    vec_each (root, &g->elsewhere)
-        if (!has_result_below(results, *root)) {
+    for (size_t i = 0; i < roots->count; i++)
+        if (!is_found[i]) {
             print_line(stderr, "%s: no process found a PROF_* or *_ascend_pt directory in or below %s.",
-                       program_invocation_short_name, *root);
+                       program_invocation_short_name, roots->items[i]);
             are_found = false;
         }
     return are_found;
 }
 
-static bool unpack_results(const struct gathering *g, shared_results *results, rank_summaries *summaries)
+static bool unpack_results(shared_results *results, rank_summaries *summaries)
 {
-    if (!are_found_elsewhere(g, results))
-        return false;
     vec_each (result, results) {
+        size_t first = summaries->count;
         if (!summaries_unpack((struct text){result->bytes.items, result->bytes.count}, summaries))
             fatal("the summary of %s is cut short. All nodes must run the same build.", result->path);
+        for (size_t i = first; i < summaries->count; i++)
+            summaries->items[i].is_elsewhere = result->is_elsewhere;
         vec_free(&result->bytes);
     }
     return results->count;
@@ -130,17 +126,19 @@ enum gathered gather_ranks(char **roots, const struct summary_request *wanted, r
     for (; *roots; roots++)
         vec_push(&named, flag_path(*roots));
     struct sources *sources = zeroed(named.count + 1, sizeof *sources);
-    bool is_found = true;
+    bool is_usable = true, *is_found = zeroed(named.count + 1, sizeof *is_found);
     for (size_t i = 0; i < named.count; i++)
-        is_found &= search_root(&g, &sources[i], named.items[i]);
+        is_usable &= search_root(&g, &sources[i], named.items[i], &is_found[i]);
 
     enum gathered outcome = GATHERED_NOTHING;
     shared_results results = {0};
-    struct shared_work work = {(const char *const *)g.paths.items, g.paths.count, summarize_place, &g, false};
-    if (is_found || among_processes())
-        outcome = !share_work(&work, &results)              ? GATHERED_ELSEWHERE
-                  : unpack_results(&g, &results, summaries) ? GATHERED
-                                                            : GATHERED_NOTHING;
+    struct shared_work work = {
+        (const char *const *)g.paths.items, g.paths.count, summarize_place, &g, .is_root_found = is_found,
+        .root_count = named.count};
+    if (is_usable || among_processes())
+        outcome = !share_work(&work, &results) ? GATHERED_ELSEWHERE
+                  : are_all_found(&named, is_found) && unpack_results(&results, summaries) ? GATHERED
+                                                                                           : GATHERED_NOTHING;
     shared_results_free(&results);
     for (size_t i = 0; i < named.count; i++) {
         sources_close(&sources[i], outcome == GATHERED_NOTHING);
@@ -152,7 +150,7 @@ enum gathered gather_ranks(char **roots, const struct summary_request *wanted, r
     vec_free(&named);
     vec_free(&g.paths);
     vec_free(&g.places);
-    vec_free(&g.elsewhere);
+    free(is_found);
     intern_free(&g.seen);
     return outcome;
 }

@@ -144,7 +144,7 @@ static void load_rank(void *context, size_t index, unsigned worker)
     (void)worker;
     struct shown_rank *shown = (struct shown_rank *)context + index;
     const char *path = summary_string(&shown->rank->summary, shown->rank->summary.is.path);
-    shown->is_loaded = access(path, F_OK) == 0;
+    shown->is_loaded = !shown->rank->summary.is_elsewhere && access(path, F_OK) == 0;
     if (shown->is_loaded)
         load_capture(shown, path);
     shown->steps.profile = &shown->whole.profile;

@@ -2,6 +2,7 @@
 #include "cli/cairn/sharing.h"
 
 #include "base/file.h"
+#include "base/intern.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/walk.h"
@@ -11,10 +12,11 @@
 #include <xxhash.h>
 
 enum { METADATA_LIMIT = 16 << 20, METADATA_DEPTH = 3 };
+enum task { LEAVE, WORK, REFUSE };
 
 /* A directory, as one process sees it. */
 struct offer {
-    char *path;
+    char *path, *title;
     uint64_t mark; /* Tells apart different captures that have one path on different nodes. */
     int process;
     size_t index; /* Among that process's paths. */
@@ -28,13 +30,15 @@ struct directory {
 
 struct dealing {
     VEC(struct offer) offers;
-    bytes *hands;    /* For each process, a flag for each of its paths: whether it does that one. */
+    const struct shared_work *shared;
+    bytes *hands;    /* For each process, the task for each of its paths. */
     indices *places; /* For each process and each of its paths, where the result belongs. */
     shared_results *results;
 };
 
 struct doing {
     const struct shared_work *shared;
+    const char *hand;
     indices chosen;
     bytes *results; /* One for each of `chosen`. */
 };
@@ -43,25 +47,49 @@ static void do_one(void *context, size_t index, unsigned worker)
 {
     (void)worker;
     const struct doing *doing = context;
-    doing->shared->work(doing->shared->context, doing->chosen.items[index], &doing->results[index]);
+    const struct shared_work *shared = doing->shared;
+    size_t chosen = doing->chosen.items[index];
+    (doing->hand[chosen] == REFUSE ? shared->refuse : shared->work)(shared->context, chosen,
+                                                                    &doing->results[index]);
 }
 
-/* A null `hand` chooses all. */
 static struct doing do_chosen(const struct shared_work *shared, const char *hand)
 {
-    struct doing doing = {shared, .results = zeroed(shared->count, sizeof(bytes))};
+    struct doing doing = {shared, hand, .results = zeroed(shared->count, sizeof(bytes))};
     for (size_t i = 0; i < shared->count; i++)
-        if (!hand || hand[i])
+        if (hand[i] != LEAVE)
             vec_push(&doing.chosen, i);
-    (shared->one_at_a_time ? serial_for : parallel_for)(doing.chosen.count, do_one, &doing);
+    parallel_for(doing.chosen.count, do_one, &doing);
     return doing;
+}
+
+/* One for each of `count` directories. `names` may be null. */
+static bytes tasks_of(const char *const *names, size_t count)
+{
+    bytes tasks = {0};
+    struct intern seen = {0};
+    indices first_with = {0};
+    for (size_t i = 0; i < count; i++) {
+        vec_push(&tasks, WORK);
+        if (!names)
+            continue;
+        uint32_t title = intern_string(&seen, names[i]);
+        if (title == first_with.count)
+            vec_push(&first_with, i);
+        else
+            tasks.items[i] = tasks.items[first_with.items[title]] = REFUSE;
+    }
+    intern_free(&seen);
+    vec_free(&first_with);
+    return tasks;
 }
 
 static bool leads_to_metadata(void *context, const char *name, bool is_file)
 {
     (void)context, (void)is_file;
     return text_starts(text_of(name), "PROF_") || strcmp(name, "host") == 0 ||
-           strcmp(name, "info.json") == 0 || strcmp(name, "start_info") == 0;
+           strcmp(name, "info.json") == 0 || strcmp(name, "start_info") == 0 ||
+           text_starts(text_of(name), "profiler_info");
 }
 
 static bool add_to_mark(void *context, const char *path, const struct stat *status)
@@ -102,12 +130,19 @@ static struct text take_parcel(struct text *rest, uint64_t *number)
 static void take_offers(void *context, int process, const bytes *given)
 {
     struct dealing *dealing = context;
-    for (struct text rest = {given->items, given->count}; rest.size;) {
+    struct text rest = {given->items, given->count};
+    uint64_t unused = 0;
+    struct text found = take_parcel(&rest, &unused);
+    for (size_t i = 0; i < MIN(found.size, dealing->shared->root_count); i++)
+        dealing->shared->is_root_found[i] |= found.data[i];
+    while (rest.size) {
         struct offer offer = {.process = process, .index = dealing->hands[process].count};
         struct text path = take_parcel(&rest, &offer.mark);
         offer.path = formatted("%.*s", (int)path.size, path.data);
+        struct text title = take_parcel(&rest, &unused);
+        offer.title = formatted("%.*s", (int)title.size, title.data);
         vec_push(&dealing->offers, offer);
-        vec_push(&dealing->hands[process], false);
+        vec_push(&dealing->hands[process], LEAVE);
         vec_push(&dealing->places[process], NONE);
     }
 }
@@ -133,14 +168,20 @@ static void deal(struct dealing *dealing, int processes)
     qsort(dealing->offers.items, dealing->offers.count, sizeof(struct offer), by_directory);
     struct directory *directories = zeroed(dealing->offers.count, sizeof *directories);
     size_t count = 0, *loads = zeroed(processes, sizeof *loads);
+    VEC(const char *) names = {0};
     vec_each (offer, &dealing->offers) {
         if (!count || by_directory(offer, offer - 1)) {
             directories[count++].offers = offer;
-            vec_push(dealing->results, (struct shared_result){.path = formatted("%s", offer->path)});
+            vec_push(dealing->results,
+                     (struct shared_result){.path = formatted("%s", offer->path), .is_elsewhere = true});
+            vec_push(&names, offer->title);
         }
+        if (offer->process == 0)
+            dealing->results->items[count - 1].is_elsewhere = false;
         directories[count - 1].count++;
         dealing->places[offer->process].items[offer->index] = count - 1;
     }
+    bytes tasks = tasks_of(dealing->shared->names ? names.items : NULL, count);
     qsort(directories, count, sizeof *directories, by_fewest_offers);
     for (const struct directory *directory = directories; directory < directories + count; directory++) {
         const struct offer *best = directory->offers;
@@ -148,8 +189,11 @@ static void deal(struct dealing *dealing, int processes)
             if (loads[directory->offers[i].process] < loads[best->process])
                 best = &directory->offers[i];
         loads[best->process]++;
-        dealing->hands[best->process].items[best->index] = true;
+        dealing->hands[best->process].items[best->index] =
+            tasks.items[dealing->places[best->process].items[best->index]];
     }
+    vec_free(&tasks);
+    vec_free(&names);
     free(directories);
     free(loads);
 }
@@ -169,17 +213,22 @@ static bytes get_hand(const struct shared_work *shared, const struct processes *
                       struct dealing *dealing)
 {
     bytes offers = {0}, hand = {0};
+    put_parcel(&offers, 0, (const char *)shared->is_root_found, shared->root_count);
     for (size_t i = 0; i < shared->count; i++) {
         uint64_t mark = 0;
         walk_below(&(struct walk){leads_to_metadata, add_to_mark, pass_over, &mark}, shared->paths[i],
                    METADATA_DEPTH);
         put_parcel(&offers, mark, shared->paths[i], strlen(shared->paths[i]));
+        const char *title = shared->names ? shared->names[i] : "";
+        put_parcel(&offers, 0, title, strlen(title));
     }
     processes_gather(processes, &offers, take_offers, dealing);
     deal(dealing, processes->place.processes);
     processes_scatter(processes, dealing->hands, &hand);
-    vec_each (offer, &dealing->offers)
+    vec_each (offer, &dealing->offers) {
         free(offer->path);
+        free(offer->title);
+    }
     vec_free(&dealing->offers);
     vec_free(&offers);
     return hand;
@@ -190,8 +239,10 @@ static bool share_among_processes(const struct shared_work *shared, shared_resul
     struct processes processes;
     processes_join(&processes);
     int count = processes.place.processes;
-    struct dealing dealing = {
-        .hands = zeroed(count, sizeof(bytes)), .places = zeroed(count, sizeof(indices)), .results = results};
+    struct dealing dealing = {.shared = shared,
+                              .hands = zeroed(count, sizeof(bytes)),
+                              .places = zeroed(count, sizeof(indices)),
+                              .results = results};
     bytes hand = get_hand(shared, &processes, &dealing), message = {0};
     struct doing doing = do_chosen(shared, hand.items);
     for (size_t i = 0; i < doing.chosen.count; i++) {
@@ -222,13 +273,15 @@ bool share_work(const struct shared_work *shared, shared_results *results)
 {
     if (among_processes())
         return share_among_processes(shared, results);
-    struct doing doing = do_chosen(shared, NULL);
+    bytes hand = tasks_of(shared->names, shared->count);
+    struct doing doing = do_chosen(shared, hand.items);
     for (size_t i = 0; i < shared->count; i++)
-        vec_push(results, (struct shared_result){formatted("%s", shared->paths[i]), doing.results[i]});
+        vec_push(results, (struct shared_result){formatted("%s", shared->paths[i]), doing.results[i], false});
     if (results->count)
         qsort(results->items, results->count, sizeof *results->items, by_path);
     free(doing.results);
     vec_free(&doing.chosen);
+    vec_free(&hand);
     return true;
 }
 
@@ -239,17 +292,6 @@ void shared_results_free(shared_results *results)
         vec_free(&result->bytes);
     }
     vec_free(results);
-}
-
-bool has_result_below(const shared_results *results, const char *root)
-{
-    size_t size = strlen(root);
-    while (size && root[size - 1] == '/')
-        size--;
-    vec_each (result, results)
-        if (strncmp(result->path, root, size) == 0 && (!result->path[size] || result->path[size] == '/'))
-            return true;
-    return false;
 }
 
 bool among_processes(void)

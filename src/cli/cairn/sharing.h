@@ -13,12 +13,20 @@ struct shared_work {
      * without pointers, a failure's cause among them. Calls run on several threads at once. */
     void (*work)(void *context, size_t index, bytes *result);
     void *context;
-    bool one_at_a_time; /* Keeps a process's calls on the calling thread. */
+    /* For each of the `root_count` places that the user named, whether this process found a directory there.
+     * In the first process it becomes whether any did. */
+    bool *is_root_found;
+    size_t root_count;
+    /* Null, or a name for each path. Directories that share a name, on whichever nodes, get `refuse` in place
+     * of `work`. */
+    const char *const *names;
+    void (*refuse)(void *context, size_t index, bytes *result);
 };
 
 struct shared_result {
     char *path; /* May exist only on another node. */
     bytes bytes;
+    bool is_elsewhere; /* The first process does not see it, though it may have another at that path. */
 };
 
 typedef VEC(struct shared_result) shared_results;
@@ -28,9 +36,6 @@ typedef VEC(struct shared_result) shared_results;
  * get false and no results: they print nothing more, and exit with 0. */
 bool share_work(const struct shared_work *shared, shared_results *results);
 void shared_results_free(shared_results *results);
-
-/* Whether any process found a directory at or below `root`. */
-bool has_result_below(const shared_results *results, const char *root);
 
 /* Whether this is one of several processes. A path that is missing here may then exist on another node, so it
  * is an error only if share_work() gives the first process no results. */

@@ -40,7 +40,6 @@ static void print_help(const struct flag_group *group)
 struct job {
     char *title;                   /* What the user calls the directory. */
     const struct sources *archive; /* That it came out of, or null. */
-    uint32_t place;
 };
 
 struct conversion {
@@ -49,8 +48,7 @@ struct conversion {
     char *dest;
     paths directories;
     VEC(struct job) jobs; /* For each directory. */
-    struct intern places; /* Where outputs go. */
-    indices users;        /* For each place, how many directories would go there. */
+    paths places;         /* Where each one's output goes. */
 };
 
 static int write_metadata(void *value, const char *path)
@@ -85,9 +83,10 @@ static char *prepare(const struct conversion *conversion, struct profile *profil
     return choice->has_step ? narrow_to_torch_steps(profile, choice->first_step, choice->last_step) : NULL;
 }
 
-static json_t *convert(const struct conversion *conversion, const char *path, const struct job *job)
+static json_t *convert(const struct conversion *conversion, size_t index)
 {
-    const char *place = interned(&conversion->places, job->place);
+    const char *path = conversion->directories.items[index], *place = conversion->places.items[index];
+    const struct job *job = &conversion->jobs.items[index];
     const char *const *given = conversion->given;
     struct findings findings = {0};
     struct torch_profile whole;
@@ -116,31 +115,35 @@ static json_t *convert(const struct conversion *conversion, const char *path, co
     return receipt;
 }
 
-static void convert_one(void *context, size_t index, bytes *result)
+/* Frees the receipt. */
+static void put_receipt(json_t *receipt, bytes *result)
 {
-    const struct conversion *conversion = context;
-    const struct job *job = &conversion->jobs.items[index];
-    json_t *receipt =
-        conversion->users.items[job->place] > 1
-            ? torch_refusal(job->title, "another directory has the same name, so both would go to one place. "
-                                        "Convert them one at a time, each with its own --dest")
-            : convert(conversion, conversion->directories.items[index], job);
     size_t size = json_dumpb(receipt, NULL, 0, JSON_COMPACT);
     vec_reserve(result, size);
     result->count = json_dumpb(receipt, result->items, size, JSON_COMPACT);
     json_decref(receipt);
 }
 
+static void convert_one(void *context, size_t index, bytes *result)
+{
+    put_receipt(convert(context, index), result);
+}
+
+static void refuse_namesake(void *context, size_t index, bytes *result)
+{
+    const struct conversion *conversion = context;
+    put_receipt(torch_refusal(conversion->jobs.items[index].title,
+                              "another directory has the same name, so both would go to one place. "
+                              "Convert them one at a time, each with its own --dest"),
+                result);
+}
+
 /* Takes `job.title` and `place`. */
 static void add_job(struct conversion *conversion, const char *path, struct job job, char *place)
 {
-    job.place = intern_string(&conversion->places, place);
-    if (job.place == conversion->users.count)
-        vec_push(&conversion->users, 0);
-    conversion->users.items[job.place]++;
+    vec_push(&conversion->places, place);
     vec_push(&conversion->jobs, job);
     vec_push(&conversion->directories, formatted("%s", path));
-    free(place);
 }
 
 /* What is named twice, or through a link, is done once. */
@@ -192,8 +195,9 @@ static bool find_in_archive(struct conversion *conversion, struct sources *archi
     return archive->search.captures.count > 0;
 }
 
-/* False, after saying why, if something that was named is left out. */
-static bool find_below(struct conversion *conversion, struct intern *seen, const char *root, paths *elsewhere)
+/* False, after saying why, if something that was named is left out. `is_settled` stays false if only another
+ * process can tell. */
+static bool find_below(struct conversion *conversion, struct intern *seen, const char *root, bool *is_settled)
 {
     const char *program = program_invocation_short_name;
     struct search search = {0};
@@ -204,10 +208,9 @@ static bool find_below(struct conversion *conversion, struct intern *seen, const
     vec_each (closed, &search.closed)
         print_line(stderr, "%s: cannot read %s. Any directory there is left out.", program, *closed);
     bool may_be_elsewhere = among_processes() && (!error || error == -ENOENT);
-    if (!search.captures.count && may_be_elsewhere)
-        vec_push(elsewhere, formatted("%s", root));
-    if (!search.captures.count && !may_be_elsewhere) {
-        char *around = error ? NULL : torch_directory_around(root);
+    char *around = error || search.captures.count ? NULL : torch_directory_around(root);
+    *is_settled = search.captures.count || around || !may_be_elsewhere;
+    if (!search.captures.count && *is_settled) {
         if (error)
             print_line(stderr, "%s: cannot read %s: %s.", program, root, strerror(-error));
         else if (around)
@@ -218,9 +221,9 @@ static bool find_below(struct conversion *conversion, struct intern *seen, const
                 stderr,
                 "%s: no *_ascend_pt directory is in or below %s. For a bare PROF_*, use msprof --export=on.",
                 program, root);
-        free(around);
         is_whole = false;
     }
+    free(around);
     search_free(&search);
     return is_whole;
 }
@@ -255,41 +258,50 @@ static size_t report(const shared_results *results, bool as_json)
 static int convert_all(struct conversion *conversion, char **words)
 {
     struct intern seen = {0};
-    paths elsewhere = {0};
     bool is_whole = true;
     size_t count = 0;
     while (words[count])
         count++;
     struct sources *archives = zeroed(count, sizeof *archives);
+    bool *is_settled = zeroed(count, sizeof *is_settled);
     paths roots = {0};
     for (size_t i = 0; i < count; i++) {
         char *root = flag_path(words[i]);
         vec_push(&roots, root);
-        if (!may_be_archive(root))
-            is_whole &= find_below(conversion, &seen, root, &elsewhere);
+        is_settled[i] = may_be_archive(root);
+        if (!is_settled[i])
+            is_whole &= find_below(conversion, &seen, root, &is_settled[i]);
         else if (is_new(&seen, root))
             is_whole &= find_in_archive(conversion, &archives[i], root);
     }
     intern_free(&seen);
-    const struct shared_work work = {(const char *const *)conversion->directories.items,
-                                     conversion->directories.count, convert_one, .context = conversion};
+    /* Without --dest, equal paths on different nodes are different places. */
+    bool may_collide = conversion->dest || !among_processes();
+    vec_reserve(&conversion->places, 1); /* Not null, also in a first process that has no directory. */
+    const struct shared_work work = {
+        .paths = (const char *const *)conversion->directories.items,
+        .count = conversion->directories.count,
+        .work = convert_one,
+        .context = conversion,
+        .is_root_found = is_settled,
+        .root_count = count,
+        .names = may_collide ? (const char *const *)conversion->places.items : NULL,
+        .refuse = refuse_namesake,
+    };
     shared_results results = {0};
     bool is_first = share_work(&work, &results);
     for (size_t i = 0; i < count; i++) {
+        if (is_first && !is_settled[i]) {
+            print_line(stderr, "%s: no process found a *_ascend_pt directory in or below %s.",
+                       program_invocation_short_name, roots.items[i]);
+            is_whole = false;
+        }
         sources_close(&archives[i], !archives[i].search.captures.count);
         free(roots.items[i]);
     }
     free(archives);
+    free(is_settled);
     vec_free(&roots);
-    vec_each (root, &elsewhere) {
-        if (is_first && !has_result_below(&results, *root)) {
-            print_line(stderr, "%s: no process found a *_ascend_pt directory in or below %s.",
-                       program_invocation_short_name, *root);
-            is_whole = false;
-        }
-        free(*root);
-    }
-    vec_free(&elsewhere);
     if (!is_first)
         return !is_whole;
     int status = !results.count || report(&results, conversion->given[JSON]) || !is_whole;
@@ -322,8 +334,9 @@ int command_torch(int argc, char **argv)
     vec_each (job, &conversion.jobs)
         free(job->title);
     vec_free(&conversion.jobs);
-    vec_free(&conversion.users);
-    intern_free(&conversion.places);
+    vec_each (place, &conversion.places)
+        free(*place);
+    vec_free(&conversion.places);
     free(conversion.dest);
     return status;
 }
