@@ -163,6 +163,13 @@ def test_the_matrix_has_the_simulated_bandwidths(run):
         assert link["gb_per_s"] == pytest.approx(speed, rel=0.06)
 
 
+@pytest.mark.parametrize("data", [2, 4])
+def test_a_note_says_when_links_cannot_be_compared(run, data):
+    answer = run(Job(tensor=1, pipeline=1, data=data, cards=1), SlowLink(0, 1))
+    assert any("No link has a like one" in note for note in answer["notes"]) == (data == 2)
+    assert len(answer["culprits"]) == (data == 4)
+
+
 def test_a_slow_expert_is_told_from_a_busy_one_without_replicas(run):
     job, fault = Job(tensor=1, pipeline=1, data=8, experts=8), SlowKernels(1)
     assert blamed(run(job, fault)) == to_blame(job, fault)

@@ -60,16 +60,25 @@ static link_uses list_uses(const struct cluster *cluster)
     return uses;
 }
 
-static void sum_links(struct cluster *cluster)
+static uint64_t pair_of(const struct cluster_link *link)
 {
+    return (uint64_t)MIN(link->source, link->destination) << 32 | MAX(link->source, link->destination);
+}
+
+/* Returns whether any link has a like one between other ranks. */
+static bool sum_links(struct cluster *cluster)
+{
+    bool has_like = false;
     link_uses uses = list_uses(cluster);
     sort_by_pace(uses.items, uses.count, NULL);
     for (size_t first = 0, end = 0; first < uses.count; first = end) {
         while (end < uses.count && uses.items[end].kind == uses.items[first].kind)
             end++;
         double usual = pace(&uses.items[first + (end - first - 1) / 2].link);
-        for (size_t i = first; i < end; i++)
+        for (size_t i = first; i < end; i++) {
             uses.items[i].link.usual_duration = (int64_t)(usual * (double)uses.items[i].link.size);
+            has_like |= pair_of(&uses.items[i].link) != pair_of(&uses.items[first].link);
+        }
     }
     sort_by_ends(uses.items, uses.count, NULL);
     vec_each (use, &uses) {
@@ -84,6 +93,7 @@ static void sum_links(struct cluster *cluster)
         sum->usual_duration += use->link.usual_duration;
     }
     vec_free(&uses);
+    return has_like;
 }
 
 static int64_t lost_on(const struct cluster_link *link)
@@ -104,7 +114,10 @@ static const struct cluster_link *slow_way_back(const struct cluster *cluster,
 
 void find_slow_links(struct cluster *cluster)
 {
-    sum_links(cluster);
+    if (!sum_links(cluster) && cluster->links.count)
+        vec_push(
+            &cluster->notes,
+            "No link has a like one between other ranks, so one that is slow both ways would not be found.");
     vec_each (link, &cluster->links) {
         const struct rank_summary *source = &cluster->ranks.items[link->source].summary;
         int64_t span = vec_last(&source->steps)->time.end - source->steps.items->time.start;
