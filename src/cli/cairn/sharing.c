@@ -68,19 +68,19 @@ static bytes tasks_of(const char *const *names, size_t count)
 {
     bytes tasks = {0};
     struct intern seen = {0};
-    indices first_with = {0};
+    size_t *first_with = zeroed(count + 1, sizeof *first_with);
     for (size_t i = 0; i < count; i++) {
         vec_push(&tasks, WORK);
         if (!names)
             continue;
-        uint32_t title = intern_string(&seen, names[i]);
-        if (title == first_with.count)
-            vec_push(&first_with, i);
+        size_t *first = &first_with[intern_string(&seen, names[i])]; /* Counted from 1. */
+        if (*first)
+            tasks.items[i] = tasks.items[*first - 1] = REFUSE;
         else
-            tasks.items[i] = tasks.items[first_with.items[title]] = REFUSE;
+            *first = i + 1;
     }
     intern_free(&seen);
-    vec_free(&first_with);
+    free(first_with);
     return tasks;
 }
 
