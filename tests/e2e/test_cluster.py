@@ -4,6 +4,7 @@ import json
 import os
 import random
 import shutil
+import subprocess
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -168,6 +169,18 @@ def test_a_note_says_when_links_cannot_be_compared(run, data):
     answer = run(Job(tensor=1, pipeline=1, data=data, cards=1), SlowLink(0, 1))
     assert any("No link has a like one" in note for note in answer["notes"]) == (data == 2)
     assert len(answer["culprits"]) == (data == 4)
+
+
+def test_a_second_streams_kernels_in_another_step_are_not_more_work(build, folder):
+    """All devices run the same kernels. The step in which sampling falls is up to the threads."""
+    for attempt in range(3):
+        output = folder / str(attempt)
+        program = [build / "examples/transformer", "--devices=4"]
+        command = [build / "bin/msprof", "--simulate", f"--output={output}", *program]
+        subprocess.run(command, capture_output=True, check=True)
+        answer = analyse(build, output)
+        assert [rank["step_source"] for rank in answer["ranks"]] == ["sequence"] * 4
+        assert "more_work" not in [culprit["cause"] for culprit in answer["culprits"]]
 
 
 def test_a_slow_expert_is_told_from_a_busy_one_without_replicas(run):

@@ -247,6 +247,19 @@ static void compare_kernels(const struct judging *j, struct verdict *verdict)
     free(theirs);
 }
 
+/* Steps that nobody marked end at a guess, and a second stream's kernels fall on either side of it. More work
+ * in such a step is real only if the capture's kernels also took longer in sum. */
+static bool has_only_moved(const struct judging *j, const struct verdict *verdict)
+{
+    const struct rank_summary *own = &j->cluster->ranks.items[verdict->rank].summary;
+    int64_t longer = 0;
+    vec_each (kind, &own->kernels)
+        longer += kind->duration;
+    vec_each (kind, &j->typical->kernels)
+        longer -= kind->duration;
+    return own->is.step_source == STEPS_SEQUENCE && 2 * longer < verdict->lost;
+}
+
 /* False if the job's design explains it. */
 static bool find_cause(const struct judging *j, struct verdict *verdict, enum measure measure,
                        int64_t in_pauses)
@@ -260,6 +273,8 @@ static bool find_cause(const struct judging *j, struct verdict *verdict, enum me
     bool has_more =
         verdict->more_work > fmax(least_more_work, (double)verdict->lost / (double)verdict->usual / 4);
     verdict->cause = has_more ? SLOW_MORE_WORK : SLOW_KERNELS;
+    if (has_more && has_only_moved(j, verdict))
+        return false;
     /* A busy expert slows the experts' kernels, and a slow card nearly all. */
     return !j->set->mixes_experts || (!has_more && 4 * verdict->slow_kinds > 3 * verdict->kinds);
 }
