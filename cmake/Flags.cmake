@@ -19,6 +19,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE CAIRN_VERSION="${PROJECT_VERSION}")
 # Fused multiply-add would make the exported digits depend on the CPU.
 add_compile_options(-ffp-contract=off -fno-math-errno)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64) # Bytes above 127 must compare and sort alike everywhere.
+  add_compile_options(-fsigned-char)
+endif()
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla)
 if(CAIRN_WERROR)
   add_compile_options(-Werror)

@@ -72,7 +72,7 @@ static uint64_t find_counter_khz(void)
 static uint64_t read_counter(void)
 {
     uint64_t count = 0;
-    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(count));
+    __asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(count));
     return count;
 }
 

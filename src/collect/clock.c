@@ -17,7 +17,8 @@ static uint64_t cpu_counter(void)
 {
 #if defined(__aarch64__)
     uint64_t count;
-    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(count));
+    /* Without the barrier the core may read the counter early, even ahead of an earlier read. */
+    __asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(count));
     return count;
 #else
     return __builtin_ia32_rdtsc();
