@@ -104,7 +104,9 @@ static void tell_top(uint32_t kind)
         if (reader_put(&event, sizeof event))
             return;
     }
-    atomic_store_explicit(&thread->left[kind].id, top.id, memory_order_relaxed);
+    /* The poller may pair the state before this one with this id, so it is always one that was pushed. */
+    if (stack->count)
+        atomic_store_explicit(&thread->left[kind].id, top.id, memory_order_relaxed);
     atomic_store_explicit(&thread->left[kind].state, top.state, memory_order_release);
 }
 
