@@ -19,6 +19,7 @@ find_program(PROTOC_C protoc-c)
 add_subdirectory(src)
 add_subdirectory(sim)
 add_subdirectory(examples)
+include(cmake/Manuals.cmake)
 include(cmake/Install.cmake)
 
 enable_testing()

@@ -28,8 +28,8 @@ int run_command(const char *program, const struct command *commands, size_t coun
         print_help(stdout, program, commands, count);
         return 0;
     }
-    if (flag_is(word, "--version")) {
-        printf("%s " CAIRN_VERSION "\n", program);
+    if (flag_is(word, "--version") || (argc == 3 && flag_is(argv[2], "--version"))) {
+        printf("%s (Cairn) " CAIRN_VERSION "\n", program);
         return 0;
     }
     for (size_t i = 0; i < count; i++)
