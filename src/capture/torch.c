@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <limits.h>
 
 enum { METADATA_LIMIT = 64 << 20 };
 
@@ -61,11 +62,14 @@ int find_torch_directories(const char *root, struct search *search)
 
 char *torch_directory_around(const char *path)
 {
+    /* Thousands of ranks may share a folder, which is listed for the first of them only. */
+    static _Thread_local char plain_folder[PATH_MAX];
     char *above = realpath(path, NULL), *slash = above ? strrchr(above, '/') : NULL;
     if (slash && slash > above) {
         *slash = '\0';
-        if (is_torch_directory(above))
+        if (strcmp(above, plain_folder) != 0 && is_torch_directory(above))
             return above;
+        snprintf(plain_folder, sizeof plain_folder, "%s", above);
     }
     free(above);
     return NULL;
