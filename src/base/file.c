@@ -54,30 +54,6 @@ int read_file(const char *path, size_t limit, bytes *content)
     return (int)MIN(got, 0);
 }
 
-int write_whole(int fd, const void *data, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t put = write(fd, (const char *)data + done, size - done);
-        if (put < 0 && errno != EINTR)
-            return -errno;
-        done += MAX(put, 0);
-    }
-    return 0;
-}
-
-int make_directories(const char *path, mode_t mode)
-{
-    char *partial = formatted("%s/", path);
-    int error = 0;
-    for (char *slash = partial; !error && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (access(partial, F_OK) != 0 && mkdir(partial, mode) != 0 && errno != EEXIST)
-            error = -errno;
-    }
-    free(partial);
-    return error;
-}
-
 /* Entries may be passed over while others go, so it lists again until a pass removes nothing. */
 static int remove_at(int parent, const char *name)
 {

@@ -1,6 +1,7 @@
 /* Whole reads and writes. Each returns 0 or a negative errno. */
 #pragma once
 
+#include "base/plain.h"
 #include "base/vec.h"
 
 #include <sys/types.h>
@@ -13,11 +14,6 @@ ssize_t read_at(int fd, void *data, size_t size, uint64_t offset);
 
 /* Appends the file to `content`, with a null behind it. -EFBIG above `limit` bytes. */
 int read_file(const char *path, size_t limit, bytes *content);
-
-int write_whole(int fd, const void *data, size_t size);
-
-/* Like mkdir -p. */
-int make_directories(const char *path, mode_t mode);
 
 /* Like rm -r. Follows no link, and a signal handler may call it, unlike nftw. */
 int remove_tree(const char *path);

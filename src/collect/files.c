@@ -1,5 +1,7 @@
 #include "collect/files.h"
 
+#include "base/plain.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -19,20 +21,6 @@ bool format_path(char path[PATH_MAX], const char *format, ...)
     return false;
 }
 
-bool write_all(int fd, const void *bytes, size_t size)
-{
-    for (const char *at = bytes; size;) {
-        ssize_t written = write(fd, at, size);
-        if (written < 0 && errno != EINTR)
-            return false;
-        if (written > 0) {
-            at += written;
-            size -= (size_t)written;
-        }
-    }
-    return true;
-}
-
 static bool replace_file(const char *path, const char *text, size_t size)
 {
     /* Readers find files by how their names start, so the temporary name starts otherwise. */
@@ -44,7 +32,7 @@ static bool replace_file(const char *path, const char *text, size_t size)
     int fd = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, CAPTURE_FILE_MODE);
     if (fd < 0)
         return false;
-    bool written = write_all(fd, text, size);
+    bool written = write_whole(fd, text, size) == 0;
     if (close(fd) == 0 && written && rename(temporary, path) == 0)
         return true;
     int cause = errno;
@@ -78,31 +66,17 @@ bool mark_done(const char *path, size_t size, bool is_slice)
     return format_path(name, "%s.done", path) && replace_file(name, text, (size_t)length);
 }
 
-/* The length of the well-formed sequence of two bytes or more at `at` (Unicode, table 3-7), else 0. */
-static size_t utf8_length(const unsigned char *at)
-{
-    if (at[0] < 0xC2 || at[0] > 0xF4)
-        return 0;
-    size_t length = 2 + (at[0] >= 0xE0) + (at[0] >= 0xF0);
-    for (size_t i = 1; i < length; i++)
-        if ((at[i] & 0xC0) != 0x80)
-            return 0;
-    bool overlong = (at[0] == 0xE0 && at[1] < 0xA0) || (at[0] == 0xF0 && at[1] < 0x90);
-    bool no_character = (at[0] == 0xED && at[1] >= 0xA0) || (at[0] == 0xF4 && at[1] >= 0x90);
-    return overlong || no_character ? 0 : length;
-}
-
 void print_json_text(FILE *out, const char *text)
 {
     fputc('"', out);
-    for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        size_t length = utf8_length(at);
-        if (length)
-            fwrite(at, 1, length, out);
-        else if (*at < ' ' || *at == '"' || *at == '\\')
+    for (const unsigned char *at = (const unsigned char *)text, *end = at + strlen(text); at < end;) {
+        size_t length = utf8_character_size(at, (size_t)(end - at));
+        if (*at < ' ' || *at == '"' || *at == '\\')
             fprintf(out, "\\u%04x", *at);
+        else if (length)
+            fwrite(at, 1, length, out);
         else
-            fputc(*at < 0x80 ? *at : '?', out);
+            fputc('?', out);
         at += length ? length : 1;
     }
     fputc('"', out);

@@ -10,9 +10,6 @@ enum { CAPTURE_DIRECTORY_MODE = 0750, CAPTURE_FILE_MODE = 0640 };
 /* False, with errno set, when the path does not fit. */
 __attribute__((format(printf, 2, 3))) bool format_path(char path[PATH_MAX], const char *format, ...);
 
-/* False with errno set. Part of the bytes may have been written. */
-bool write_all(int fd, const void *bytes, size_t size);
-
 /* Text gathered in memory, to be written at once. */
 struct draft {
     FILE *out;

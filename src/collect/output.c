@@ -1,11 +1,10 @@
 #include "collect/output.h"
 
+#include "base/plain.h"
 #include "collect/files.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 bool output_check(const char *path, struct refusal *refusal)
 {
@@ -21,24 +20,11 @@ bool output_check(const char *path, struct refusal *refusal)
     return true;
 }
 
-static bool make_directories(const char *directory)
-{
-    char path[PATH_MAX];
-    if (!format_path(path, "%s/", directory))
-        return false;
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        bool there = mkdir(path, CAPTURE_DIRECTORY_MODE) == 0 || errno == EEXIST;
-        *slash = '/';
-        if (!there)
-            return false;
-    }
-    return access(path, W_OK | X_OK) == 0;
-}
-
 bool output_make(const char *path, char made[PATH_MAX], struct refusal *refusal)
 {
-    return (make_directories(path) && realpath(path, made)) ||
+    /* With the slash, a file in the way is no directory, whatever its permissions. */
+    return (make_directories(path, CAPTURE_DIRECTORY_MODE) == 0 && format_path(made, "%s/", path) &&
+            access(made, W_OK | X_OK) == 0 && realpath(path, made)) ||
            settings_refuse(refusal, "cannot write captures to %s: %m", path);
 }
 

@@ -1,5 +1,6 @@
 #include "collect/slices.h"
 
+#include "base/plain.h"
 #include "base/text.h"
 #include "collect/ageing.h"
 #include "collect/files.h"
@@ -108,7 +109,7 @@ static int write_records(struct slice_stream *stream, const void *bytes, size_t 
     size_t charge = size + (stream->written ? 0 : SLICE_OVERHEAD);
     if (!storage_claim(charge, stream->is_vital))
         return NO_ROOM;
-    if ((stream->fd >= 0 || open_slice(stream)) && write_all(stream->fd, bytes, size)) {
+    if ((stream->fd >= 0 || open_slice(stream)) && write_whole(stream->fd, bytes, size) == 0) {
         stream->latest = MAX(stream->latest, stream->latest_unwritten);
         stream->written += size;
         if (stream->written >= SLICE_SIZE)
