@@ -1,5 +1,6 @@
 /* Operators that a model could do without: conversions, and those that fell back to the AI CPU. */
 #include "analysis/advice/advice.h"
+#include "analysis/advice/ai_cpu.h"
 #include "analysis/advice/tally.h"
 #include "format/host_records.h"
 #include "model/communication.h"
@@ -35,33 +36,24 @@ static const char *converter_of(const struct profile *profile, const struct work
 
 static bool fell_back(const struct profile *profile, const struct work *work)
 {
-    bool on_ai_cpu = text_is(name_text(profile, work->task_type), "AI_CPU") ||
-                     text_is(name_text(profile, work->runtime_type), "KERNEL_AICPU");
     /* Fetching input and launching communication are the AI CPU's own jobs. */
-    return on_ai_cpu && !strstr(tally_title(profile, work), "GetNext") &&
+    return is_on_ai_cpu(profile, work) && !strstr(tally_title(profile, work), "GetNext") &&
            !schedules_communication(profile, work, NONE);
-}
-
-static int64_t cover(int64_t *until, const struct task *task)
-{
-    int64_t from = MAX(*until, task->start);
-    *until = MAX(from, task->end);
-    return *until - from;
 }
 
 /* The time in which no other operator runs beside those with a value in `by_work`. */
 static double time_alone(const struct advising *a, const double *by_work)
 {
-    int64_t any_until = INT64_MIN, others_until = INT64_MIN, alone = 0;
+    struct cover any = NOTHING_COVERED, others = any;
     vec_each (task, &a->device->tasks) {
         const struct work *work = task_work(a->profile, a->device, task);
         if (!work->is_listed)
             continue;
-        alone += cover(&any_until, task);
+        cover(&any, task);
         if (!(by_work[work - a->profile->works.items] > 0))
-            alone -= cover(&others_until, task);
+            cover(&others, task);
     }
-    return (double)alone;
+    return (double)(any.ns - others.ns);
 }
 
 static void report_conversions(struct advising *a, double *by_work)

@@ -1,5 +1,6 @@
 /* The vendor's rules on what an operator is: TransData, AI CPU operators, and users of a workspace. */
 #include "analysis/advice/advice.h"
+#include "analysis/advice/ai_cpu.h"
 #include "model/graphs.h"
 
 #include <inttypes.h>
@@ -22,13 +23,6 @@ static const struct rule serial_ai_cpu = {
 static const struct rule workspace = {
     "workspace", "Operators need a workspace in device memory", GROUP_METRICS, "Memory",
     "Choose shapes or a tiling whose intermediate results stay on the core."};
-
-/* Level 0 has no task types, but the runtime's type tells as much. */
-static bool is_on_ai_cpu(const struct profile *profile, const struct work *work)
-{
-    return work->task_type == NAME_NA ? text_is(name_text(profile, work->runtime_type), "KERNEL_AICPU")
-                                      : text_is(name_text(profile, work->task_type), "AI_CPU");
-}
 
 static bool is_trans_data(const struct profile *profile, const struct work *work)
 {
@@ -69,20 +63,6 @@ static void claim_runs(struct advising *a, const struct rule *rule, const struct
     free(by_work);
 }
 
-/* The time that intervals cover, which come in order of start. */
-struct cover {
-    int64_t until;
-    double ns;
-};
-
-static void cover(struct cover *c, const struct task *task)
-{
-    if (task->end > c->until) {
-        c->ns += (double)(task->end - MAX(task->start, c->until));
-        c->until = task->end;
-    }
-}
-
 static void check_serial(struct advising *a, const double *on_cpu, double cpu_ns, double core_ns,
                          double either_ns)
 {
@@ -106,7 +86,7 @@ static void check_ai_cpu_runs(struct advising *a, const double *on_cpu)
     enum { SLOW_NS = 20000 };
     const struct profile *profile = a->profile;
     struct work_use *slow = zeroed(profile->works.count, sizeof *slow);
-    struct cover cpu = {INT64_MIN, 0}, core = cpu, either = cpu;
+    struct cover cpu = NOTHING_COVERED, core = cpu, either = cpu;
     vec_each (task, &a->device->tasks) {
         size_t work = task_work(profile, a->device, task) - profile->works.items;
         if (!a->uses[work].count)
@@ -123,7 +103,7 @@ static void check_ai_cpu_runs(struct advising *a, const double *on_cpu)
     claim_runs(a, &slice_gradient, slow, is_slice_gradient, 1, "Over 20 us each");
     if (!profile->detailed)
         add_unchecked(a, &int64_inputs, "--task-time=l1");
-    check_serial(a, on_cpu, cpu.ns, core.ns, either.ns);
+    check_serial(a, on_cpu, (double)cpu.ns, (double)core.ns, (double)either.ns);
     free(slow);
 }
 
