@@ -75,20 +75,7 @@ static int64_t time_of(const struct expansion *e, uint64_t count)
 static void take_task(struct expansion *e, const struct aicpu_hccl_task *task)
 {
     struct transfer transfer;
-    memset(&transfer, 0, sizeof transfer);
-    transfer.notify = task->notify;
-    transfer.size = task->size;
-    transfer.estimate_us = task->estimate_us;
-    transfer.title = hash_name(e->host, task->name);
-    transfer.group = group_of(e->host, task->group);
-    transfer.local_rank = task->local_rank;
-    transfer.remote_rank = task->remote_rank;
-    transfer.rank_size = task->rank_size;
-    transfer.data_type = listed_number(hccl_data_type_names, task->data_type);
-    transfer.link = listed_number(hccl_link_names, task->link);
-    transfer.transport = listed_number(hccl_transport_names, task->transport);
-    transfer.rdma = listed_number(hccl_rdma_names, task->rdma);
-    transfer.is_described = true;
+    DESCRIBE_TRANSFER(&transfer, e->host, task);
     struct task_ids ids = ids_of(e, task->stream, task->task);
     vec_push(&e->transfers,
              {time_of(e, task->time), ids.stream, ids.task,

@@ -155,8 +155,6 @@ static void read_context_ranges(struct host_loading *host)
 static void read_transfers(struct host_loading *host)
 {
     struct communication_of_host *found = host->profile->communication;
-    struct transfer transfer;
-    memset(&transfer, 0, sizeof transfer);
     uint64_t outside = 0;
     struct reader reader = reader_open(host->side, &tasks_kind, host->findings);
     for (const struct hccl_task_record *record; (record = reader_next(&reader));) {
@@ -164,20 +162,9 @@ static void read_transfers(struct host_loading *host)
         outside += call == NONE;
         if (call == NONE)
             continue;
-        transfer.notify = record->notify;
-        transfer.size = record->size;
-        transfer.estimate_us = record->estimate_us;
-        transfer.title = hash_name(host, record->name);
-        transfer.group = group_of(host, record->group);
+        struct transfer transfer;
+        DESCRIBE_TRANSFER(&transfer, host, record);
         transfer.plane = record->plane;
-        transfer.local_rank = record->local_rank;
-        transfer.remote_rank = record->remote_rank;
-        transfer.rank_size = record->rank_size;
-        transfer.data_type = listed_number(hccl_data_type_names, record->data_type);
-        transfer.link = listed_number(hccl_link_names, record->link);
-        transfer.transport = listed_number(hccl_transport_names, record->transport);
-        transfer.rdma = listed_number(hccl_rdma_names, record->rdma);
-        transfer.is_described = true;
         transfer.is_master = is_master(host, call);
         vec_push(&found->plans,
                  {call, record->context, intern(&found->transfers, &transfer, sizeof transfer)});
