@@ -9,7 +9,7 @@
 
 #define EFFECT "rows of aicpu, dp or aicpu_mi are missing"
 
-const struct record_kind aicpu_kind = HOST_KIND("aicpu.data", struct aicpu_record, EFFECT);
+static const struct record_kind aicpu_kind = HOST_KIND("aicpu.data", struct aicpu_record, EFFECT);
 
 DEFINE_SORT(sort_runs, struct aicpu_run, a->start < b->start)
 

@@ -33,5 +33,3 @@ struct aicpu_of_device {
      * A later subject may take and free them. */
     VEC(struct aicpu_record) communication;
 };
-
-extern const struct record_kind aicpu_kind;

@@ -6,6 +6,14 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+enum room { ROOM_ENOUGH, ROOM_FULL, ROOM_CLOSED, ROOM_ABSENT };
+
+struct space {
+    enum room room;
+    const char *mount; /* Null if absent. */
+    const char *text;  /* A sentence that names the directory. */
+};
+
 /* The vendor's collector refuses to start with less, and ours keeps as much free. */
 enum { MB = 1 << 20, LEAST_FREE = 20 * MB };
 
@@ -24,7 +32,8 @@ static const char *mount_of(struct diagnoses *all, char *path)
     return arena_text(&all->arena, "%s", *path ? path : "/");
 }
 
-struct space space_of(struct diagnoses *all, const char *directory)
+/* Writes nothing. The text lives as long as `all`. */
+static struct space space_of(struct diagnoses *all, const char *directory)
 {
     struct arena *arena = &all->arena;
     char path[PATH_MAX];
