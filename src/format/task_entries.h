@@ -8,6 +8,9 @@
 
 enum { NO_CONTEXT = UINT16_MAX };
 
+/* The device_type of a task whose record names none that we know. */
+enum { TYPE_UNKNOWN = 63 };
+
 /* A record of the task log. */
 struct log_entry {
     enum { LOG_START, LOG_END, LOG_IGNORED, LOG_UNKNOWN } what;

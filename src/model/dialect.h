@@ -8,9 +8,6 @@
 #include "format/task_entries.h"
 #include "model/profile.h"
 
-/* The device_type of a task whose record names none that we know. */
-enum { TYPE_UNKNOWN = 63 };
-
 struct task_end {
     int64_t time;
     uint32_t id;
@@ -28,6 +25,10 @@ struct task_log {
 
 void log_add(struct task_log *log, const struct log_entry *entry);
 void log_gap(struct task_log *log);
+
+/* Keeps a record that has no time. `blocks` is 0 where only the host gives them. */
+void add_untimed(struct device *device, const struct counter_entry *entry, enum core_kind core,
+                 uint16_t blocks);
 
 /* Gives the runs device->untimed. Returns how many records are left over. */
 struct by_stream;

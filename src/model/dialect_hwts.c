@@ -1,5 +1,5 @@
 /* The hardware task scheduler of the 910 and the 310P. Its firmware logs some tasks in ts_track instead. */
-#include "format/hwts_records.h"
+#include "format/hwts_entries.h"
 #include "model/dialect.h"
 #include "model/ts_track.h"
 
@@ -27,11 +27,6 @@ static bool follows_gap(struct continuity *last, const struct reader *reader, co
     return is_gap;
 }
 
-static uint8_t device_type(uint8_t hwts_type)
-{
-    return hwts_type <= HWTS_WRITE_VALUE ? hwts_type : hwts_type == HWTS_SDMA ? SQE_SDMA : TYPE_UNKNOWN;
-}
-
 static void read_hwts(struct task_log *log, const struct record_kind *kind)
 {
     struct continuity last = {.count = -1};
@@ -43,43 +38,22 @@ static void read_hwts(struct task_log *log, const struct record_kind *kind)
             log_gap(log);
         if (!record)
             return;
-        unsigned event = record->head.event;
-        log_add(log, &(struct log_entry){
-                         .what = event == HWTS_START ? LOG_START
-                                 : event == HWTS_END ? LOG_END
-                                                     : LOG_UNKNOWN,
-                         .time = record->time,
-                         .ids = {record->stream & HWTS_STREAM_MASK, record->head.task},
-                         .context = NO_CONTEXT,
-                         .type = event > HWTS_END ? event : device_type(record->head.task_type),
-                     });
+        struct log_entry entry;
+        hwts_log_entry(record, &entry);
+        log_add(log, &entry);
     }
 }
 
-static bool is_scheduling(uint16_t type)
-{
-    return type == FIRMWARE_MODEL_MAINTENANCE || type == FIRMWARE_MODEL_EXECUTE ||
-           type == FIRMWARE_HOST_CALLBACK || type == FIRMWARE_MODEL_TASK_UPDATE ||
-           type == FIRMWARE_TASK_UPDATE;
-}
-
-/* An AI CPU task lasts from its start, and a scheduling task from its arrival. */
 static void read_firmware_tasks(struct task_log *log)
 {
     struct device *device = log->device;
-    bool of_ai_cpu = device->chip->firmware_logs == FIRMWARE_LOGS_AI_CPU, found = false;
+    bool found = false;
     vec_each (record, take_ts_records(device, TS_TASK_TYPE)) {
-        const struct ts_task_state *task = (const void *)record->body;
-        bool starts = task->state == (of_ai_cpu ? FIRMWARE_STARTED : FIRMWARE_RECEIVED);
-        if (!(of_ai_cpu ? task->type == FIRMWARE_AI_CPU : is_scheduling(task->type)) ||
-            !(starts || task->state == FIRMWARE_ENDED))
+        struct log_entry entry;
+        if (!firmware_log_entry(record, device->chip, &entry))
             continue;
         found = true;
-        log_add(log, &(struct log_entry){starts ? LOG_START : LOG_END,
-                                         record->time,
-                                         {task->stream & HWTS_STREAM_MASK, task->task},
-                                         NO_CONTEXT,
-                                         of_ai_cpu ? SQE_AI_CPU : TYPE_UNKNOWN});
+        log_add(log, &entry);
     }
     if (found)
         vec_append(&log->gap_times, device->ts_track->gap_times.items, device->ts_track->gap_times.count);
@@ -103,13 +77,9 @@ static void read_core(struct device *device, const struct record_kind *kind, enu
         device->untimed.gaps[core] += follows_gap(&last, &reader, record ? &record->head : NULL);
         if (!record)
             return;
-        struct untimed_record kept = {.cycles = record->cycles,
-                                      .gaps = device->untimed.gaps[core],
-                                      .stream = record->stream & HWTS_STREAM_MASK,
-                                      .id = record->head.task,
-                                      .core = core};
-        memcpy(kept.counters, record->counters, sizeof kept.counters);
-        vec_push(&device->untimed.records, kept);
+        struct counter_entry entry;
+        hwts_counter_entry(record, &entry);
+        add_untimed(device, &entry, core, 0);
         device->untimed.stream = reader.stream;
     }
 }

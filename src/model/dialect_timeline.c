@@ -1,48 +1,23 @@
 /* The 310, whose firmware logs each change of a task's state, and its counters, as records of ts_track. */
+#include "format/hwts_entries.h"
 #include "model/dialect.h"
 #include "model/sized_records.h"
 #include "model/task_states.h"
 #include "model/ts_track.h"
 
-static uint8_t device_type(uint16_t firmware_type)
-{
-    switch (firmware_type) {
-    case FIRMWARE_AI_CORE:
-        return SQE_AI_CORE;
-    case FIRMWARE_AI_CPU:
-        return SQE_AI_CPU;
-    case FIRMWARE_VECTOR:
-        return SQE_AIV;
-    case FIRMWARE_EVENT_RECORD:
-        return SQE_EVENT_RECORD;
-    case FIRMWARE_EVENT_WAIT:
-        return SQE_EVENT_WAIT;
-    case FIRMWARE_COPY:
-        return SQE_SDMA;
-    default:
-        return TYPE_UNKNOWN;
-    }
-}
-
 static void add_state(struct task_log *log, const struct timeline_record *record)
 {
-    struct task_ids ids = {record->stream & HWTS_STREAM_MASK, record->task};
-    if (record->state == TIMELINE_RUNNING || record->state == TIMELINE_COMPLETE)
-        log_add(log, &(struct log_entry){record->state == TIMELINE_RUNNING ? LOG_START : LOG_END,
-                                         record->time, ids, NO_CONTEXT, device_type(record->type)});
+    struct log_entry entry;
+    if (timeline_log_entry(record, &entry))
+        log_add(log, &entry);
     add_task_state(log->device, record);
 }
 
 static void add_counters(struct device *device, const struct timeline_counter_record *record)
 {
-    struct untimed_record kept = {.cycles = record->cycles,
-                                  .gaps = device->untimed.gaps[CORE_CUBE],
-                                  .stream = record->stream & HWTS_STREAM_MASK,
-                                  .id = record->task,
-                                  .blocks = record->blocks,
-                                  .overflow = record->overflow != 0};
-    memcpy(kept.counters, record->counters, sizeof kept.counters);
-    vec_push(&device->untimed.records, kept);
+    struct counter_entry entry;
+    timeline_counter_entry(record, &entry);
+    add_untimed(device, &entry, CORE_CUBE, record->blocks);
 }
 
 struct reading {

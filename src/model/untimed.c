@@ -175,6 +175,20 @@ static bool *find_works_on_core(const struct profile *profile)
     return on_core;
 }
 
+void add_untimed(struct device *device, const struct counter_entry *entry, enum core_kind core,
+                 uint16_t blocks)
+{
+    struct untimed_record kept = {.cycles = entry->cycles,
+                                  .gaps = device->untimed.gaps[core],
+                                  .stream = entry->ids.stream,
+                                  .id = entry->ids.task,
+                                  .blocks = blocks,
+                                  .core = core,
+                                  .overflow = entry->overflow};
+    memcpy(kept.counters, entry->counters, sizeof kept.counters);
+    vec_push(&device->untimed.records, kept);
+}
+
 uint64_t attach_untimed(const struct profile *profile, struct device *device, const struct by_stream *tasks)
 {
     struct untimed_record *records = device->untimed.records.items;

@@ -4,7 +4,7 @@
 #include "collect/device_time.h"
 #include "collect/ledger.h"
 #include "collect/slices.h"
-#include "format/hwts_records.h"
+#include "format/hwts_entries.h"
 #include "format/profiler_abi.h"
 #include "mspti/activity.h"
 #include "mspti/metrics.h"
@@ -97,14 +97,6 @@ static struct piece *take(uint64_t until)
     return piece;
 }
 
-static void log_edge(const struct source *source, bool starts, uint64_t time, uint32_t stream, uint32_t task)
-{
-    runs_log(source, &(struct log_entry){starts ? LOG_START : LOG_END,
-                                         time,
-                                         {stream & HWTS_STREAM_MASK, task},
-                                         .context = NO_CONTEXT});
-}
-
 static void read_point(const struct source *source, const struct ts_record *record)
 {
     bool is_wide = has_serials(source->chip);
@@ -127,24 +119,21 @@ static void read_point(const struct source *source, const struct ts_record *reco
 static void read_firmware_record(const struct source *source, const struct ts_head *head)
 {
     const struct ts_record *note = (const void *)head;
-    const struct ts_task_state *task = (const void *)note->body;
     const struct timeline_record *change = (const void *)head;
     const struct timeline_counter_record *counted = (const void *)head;
+    struct log_entry edge;
     bool is_timeline = source->chip->dialect == DIALECT_TIMELINE;
     if (head->tag == TS_STEP && (!is_timeline || head->size >= sizeof *note)) {
         read_point(source, note);
     } else if (head->tag == TS_TASK_TYPE && source->chip->firmware_logs == FIRMWARE_LOGS_AI_CPU) {
-        if (task->type == FIRMWARE_AI_CPU &&
-            (task->state == FIRMWARE_STARTED || task->state == FIRMWARE_ENDED))
-            log_edge(source, task->state == FIRMWARE_STARTED, note->time, task->stream, task->task);
+        if (firmware_log_entry(note, source->chip, &edge))
+            runs_log(source, &edge);
     } else if (is_timeline && head->tag == TS_TIMELINE && head->size == sizeof *change) {
-        if (change->state == TIMELINE_RUNNING || change->state == TIMELINE_COMPLETE)
-            log_edge(source, change->state == TIMELINE_RUNNING, change->time, change->stream, change->task);
+        if (timeline_log_entry(change, &edge))
+            runs_log(source, &edge);
     } else if (is_timeline && head->tag == TS_COUNTERS && head->size == sizeof *counted) {
-        struct counter_entry entry = {.ids = {counted->stream & HWTS_STREAM_MASK, counted->task},
-                                      .overflow = counted->overflow != 0,
-                                      .cycles = counted->cycles};
-        memcpy(entry.counters, counted->counters, sizeof counted->counters);
+        struct counter_entry entry;
+        timeline_counter_entry(counted, &entry);
         runs_count(source, &entry, counted->blocks);
     }
 }
@@ -173,31 +162,25 @@ static void read_sized(const struct source *source, const struct piece *piece)
 
 static void read_task(const struct source *source, const void *record)
 {
-    const struct hwts_record *hwts = record;
     struct log_entry entry;
-    if (source->chip->dialect == DIALECT_HWTS) {
-        if (hwts->head.event <= HWTS_END)
-            log_edge(source, hwts->head.event == HWTS_START, hwts->time, hwts->stream, hwts->head.task);
-        return;
-    }
-    has_serials(source->chip) ? serial_log_entry(record, &entry)
-                              : stars_log_entry(record, tracks_have_expanded_ids(), &entry);
+    if (source->chip->dialect == DIALECT_HWTS)
+        hwts_log_entry(record, &entry);
+    else if (has_serials(source->chip))
+        serial_log_entry(record, &entry);
+    else
+        stars_log_entry(record, tracks_have_expanded_ids(), &entry);
     runs_log(source, &entry);
 }
 
 static void read_counters(const struct source *source, const void *record)
 {
-    const struct hwts_counter_record *hwts = record;
     struct counter_entry entry;
-    if (source->chip->dialect == DIALECT_HWTS) {
-        entry = (struct counter_entry){.ids = {hwts->stream & HWTS_STREAM_MASK, hwts->head.task},
-                                       .cycles = hwts->cycles};
-        memcpy(entry.counters, hwts->counters, sizeof hwts->counters);
-    } else if (has_serials(source->chip)) {
+    if (source->chip->dialect == DIALECT_HWTS)
+        hwts_counter_entry(record, &entry);
+    else if (has_serials(source->chip))
         serial_counter_entry(record, &entry);
-    } else {
+    else
         stars_counter_entry(record, source->chip, tracks_have_expanded_ids(), &entry);
-    }
     runs_count(source, &entry, 0);
 }
 
