@@ -48,11 +48,14 @@ static struct rank_summary summary_of(const struct job *job, int rank)
     intern_string(&summary.strings, "");
     summary.is.host = intern_string(&summary.strings, "node");
     vec_push(&summary.groups, {7, NAME_NA, rank, RANKS});
+    vec_push(&summary.kernels, {.title = intern_string(&summary.strings, "MatMul")});
     int64_t start = job->skew[rank];
     for (int step = 0; step < STEPS; start += step_length(job, step++)) {
         if (step < job->first_step[rank])
             continue;
         int64_t pause = job->pause[rank][step], compute = job->compute[rank][step];
+        summary.kernels.items->count += KERNELS;
+        summary.kernels.items->duration += compute;
         struct interval op = {start + pause + compute, start + step_length(job, step)};
         vec_push(&summary.ops, {op, length_of(op), .step = summary.steps.count, .partners = {NONE, NONE}});
         vec_push(&summary.steps, {{start, op.end},
