@@ -80,6 +80,9 @@ function(cairn_program name)
   file(GLOB sources CONFIGURE_DEPENDS cli/${name}/*.c)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE cairn_cli ${ARGN})
+  if(NOT CAIRN_SANITIZE) # A sanitizer's allocator must come first, and ends the program by itself.
+    target_sources(${name} PRIVATE cli/allocator/allocator.c)
+  endif()
 endfunction()
 
 cairn_program(msprof cairn_launch cairn_sinks)

@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,10 @@
 void fatal(const char *format, ...)
 {
     static atomic_flag leaving = ATOMIC_FLAG_INIT;
+    static _Thread_local bool is_leaving;
+    if (is_leaving) /* A handler has failed too. */
+        _exit(1);
+    is_leaving = true;
     while (atomic_flag_test_and_set(&leaving)) /* exit() may run once only. */
         pause();
     va_list arguments;
