@@ -61,11 +61,13 @@ static void copy_entry(void *context, size_t index, unsigned worker)
     if (from < 0)
         return;
     char *path = formatted("%s/%s", w->scratch[PUBLIC], entry->name), *parent = formatted("%s", path);
-    make_directories(dirname(parent), 0750);
-    int to = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                  entry->source.status.st_mode & 0040 ? 0640 : 0600);
+    int error = make_directories(dirname(parent), 0750);
+    int to = error ? -1
+                   : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                          entry->source.status.st_mode & 0040 ? 0640 : 0600);
     uint64_t copied = 0;
-    int error = to < 0 ? -errno : copy_bytes(from, to, entry->source.status.st_size, &copied);
+    if (!error)
+        error = to < 0 ? -errno : copy_bytes(from, to, entry->source.status.st_size, &copied);
     if (to >= 0) {
         check_whole(entry, copied);
         futimens(to, (struct timespec[]){entry->source.status.st_atim, entry->source.status.st_mtim});
@@ -153,7 +155,7 @@ static int write_bundle(struct gathering *g, struct staging *staging, const char
         staging_keep(staging, w.scratch[PRIVATE], "%s" PRIVATE_SUFFIX, w.name);
     }
     staging_keep(staging, w.scratch[PUBLIC], "%s%s", w.name, g->request->wants_tar ? ".tar.gz" : "");
-    int error = w.error ? w.error : staging_publish(staging);
+    int error = g->error ? g->error : w.error ? w.error : staging_publish(staging);
     if (!error)
         print_report(&w, (struct text){checklist.items, checklist.count}, report);
     if (!error && g->request->made)

@@ -138,13 +138,13 @@ void take_text(struct gathering *g, enum part part, const char *name, struct tex
     char *path = arena_text(&g->arena, "%s/text-XXXXXX", g->scratch);
     int fd = mkostemp(path, O_CLOEXEC);
     int error = fd < 0 ? -errno : write_whole(fd, text.data, text.size);
-    if (fd >= 0)
-        close(fd);
+    if (fd >= 0 && close(fd) != 0 && !error)
+        error = -errno;
     struct source source;
     if (!error && source_at(g, path, &source))
         take_file(g, part, &source, "%s", name);
     else
-        add_note(&g->findings, "%s cannot be written: %s.", name, strerror(-error));
+        g->error = error ? error : -EIO;
 }
 
 void leave_out(struct gathering *g, enum part part, const struct source *source)

@@ -50,6 +50,7 @@ struct gathering {
     const struct bundle_request *request;
     struct arena arena;
     const char *scratch; /* A directory for the files that are made here. */
+    int error;           /* Of writing there, as a negative errno. Then no bundle is made. */
     VEC(struct entry) entries;
     struct intern names;
     struct tally left_out[PARTS];

@@ -5,6 +5,7 @@
 #include "fault/bundle/secrets.h"
 #include "fault/machine/machine.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 enum { MESSAGES_READ = 32 << 20 };
@@ -60,10 +61,9 @@ static void take_task(struct gathering *g, const struct task *task)
 static void take_machine(struct gathering *g)
 {
     const char *directory = arena_text(&g->arena, "%s/machine", g->scratch);
-    mkdir(directory, 0700);
-    int error = machine_write(directory, &g->findings);
+    int error = mkdir(directory, 0700) ? -errno : machine_write(directory, &g->findings);
     if (error)
-        add_note(&g->findings, "Versions and health cannot be written: %s.", strerror(-error));
+        g->error = error;
     sources found = {0};
     list_below(g, directory, "", 1, NULL, NULL, &found);
     vec_each (source, &found)
