@@ -162,22 +162,31 @@ void staging_drop(struct staging *staging)
     staging->files.count = 0;
 }
 
-static int publish(const struct staged *file)
+static int give_name(const struct staging *staging, const struct staged *file)
 {
-    if (rename(file->from, file->to) == 0)
+    if (staging->keeps_existing && link(file->from, file->to) == 0)
         return 0;
-    if (errno != ENOENT)
-        return -errno;
+    /* Some file systems have no links. */
+    if (staging->keeps_existing && access(file->to, F_OK) == 0)
+        return -EEXIST;
+    return rename(file->from, file->to) ? -errno : 0;
+}
+
+static int publish(const struct staging *staging, const struct staged *file)
+{
+    int error = give_name(staging, file);
+    if (error != -ENOENT)
+        return error;
     char *copy = formatted("%s", file->to);
-    int error = make_directories(dirname(copy), 0750);
+    error = make_directories(dirname(copy), 0750);
     free(copy);
-    return error ? error : rename(file->from, file->to) ? -errno : 0;
+    return error ? error : give_name(staging, file);
 }
 
 int staging_publish(struct staging *staging)
 {
     for (size_t i = 0; i < staging->files.count; i++) {
-        int error = publish(&staging->files.items[i]);
+        int error = publish(staging, &staging->files.items[i]);
         if (!error)
             continue;
         while (i--)
@@ -209,11 +218,13 @@ void staging_close(struct staging *staging)
     free(staging->path);
 }
 
-int write_staged(const char *path, int (*fill)(void *context, const char *scratch), void *context)
+static int write_one(const char *path, bool keeps_existing, int (*fill)(void *context, const char *scratch),
+                     void *context)
 {
     char *directory = formatted("%s", path), *file = formatted("%s", path);
     struct staging staging;
     int error = staging_open(&staging, dirname(directory), ".");
+    staging.keeps_existing = keeps_existing;
     if (!error) {
         char *scratch = staging_scratch(&staging);
         error = fill(context, scratch);
@@ -225,4 +236,14 @@ int write_staged(const char *path, int (*fill)(void *context, const char *scratc
     free(directory);
     free(file);
     return error;
+}
+
+int write_staged(const char *path, int (*fill)(void *context, const char *scratch), void *context)
+{
+    return write_one(path, false, fill, context);
+}
+
+int write_staged_new(const char *path, int (*fill)(void *context, const char *scratch), void *context)
+{
+    return write_one(path, true, fill, context);
 }

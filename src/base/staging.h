@@ -19,6 +19,7 @@ struct staging {
     bool has_older;         /* Stamped files were there before. */
     char *root, *path;
     struct staging *_Atomic outer;
+    bool keeps_existing; /* Publishing gives -EEXIST where it would replace a file. */
     bool is_open;
     int lock;
     atomic_uint scratches;
@@ -47,3 +48,6 @@ void staging_close(struct staging *staging);
 /* Stages a single file. `fill` writes the path that it is given. Both return 0 or a negative errno, and after
  * an error what was at `path` is still there. */
 int write_staged(const char *path, int (*fill)(void *context, const char *scratch), void *context);
+
+/* The same, but gives -EEXIST if something is at `path` by the time the file is whole. */
+int write_staged_new(const char *path, int (*fill)(void *context, const char *scratch), void *context);

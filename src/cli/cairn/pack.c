@@ -89,7 +89,7 @@ static int write_archive(void *context, const char *path)
 static bool write_pack(const struct sources *sources, const char *output, bool is_json)
 {
     struct pack pack = {0};
-    int error = write_staged(output, write_archive, &(struct writing){sources, &pack});
+    int error = write_staged_new(output, write_archive, &(struct writing){sources, &pack});
     if (pack.fault)
         print_line(stderr, "%s: cannot read %s. Nothing was written.", program_invocation_short_name,
                    pack.fault);
