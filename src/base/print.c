@@ -1,7 +1,10 @@
 #include "base/print.h"
 
+#include <errno.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 void mask_controls(char *line)
 {
@@ -23,4 +26,19 @@ void print_line(FILE *stream, const char *format, ...)
     mask_controls(line);
     fprintf(stream, "%s\n", line);
     free(line);
+}
+
+static atomic_int answer_error;
+
+void flush_answer(void)
+{
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !answer_error)
+        answer_error = errno ? errno : EIO;
+}
+
+void end_answer(void)
+{
+    flush_answer();
+    if (answer_error)
+        fatal("cannot write the answer: %s", strerror(answer_error));
 }

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "base/print.h"
 #include "cli/flags.h"
 
 #include <errno.h>
@@ -35,7 +36,10 @@ int run_command(const char *program, const struct command *commands, size_t coun
     for (size_t i = 0; i < count; i++)
         if (flag_is(word, commands[i].name)) {
             program_invocation_short_name = formatted("%s %s", program, word);
-            return commands[i].run(argc - 1, argv + 1);
+            int status = commands[i].run(argc - 1, argv + 1);
+            if (!status)
+                end_answer();
+            return status;
         }
     refuse("%s is no command", word);
     return EXIT_USAGE;

@@ -298,6 +298,8 @@ char *write_database(const struct catalog *catalog, const char *path, uint64_t *
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     char *plain_path = formatted("%s%s", *path == '/' ? "" : "./", path); /* Never a file: URI. */
     w->fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0640); /* SQLite would let everyone read it. */
+    if (w->fd < 0)
+        w->failure = formatted("%s", strerror(errno));
     check(w, sqlite3_open_v2(plain_path, &w->db,
                              SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, "unix-none"));
     free(plain_path);

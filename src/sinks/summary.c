@@ -50,7 +50,7 @@ void print_losses(const struct capture *capture, const struct findings *findings
 {
     const char *program = program_invocation_short_name;
     size_t count = findings->losses.count, shown = all ? count : MIN(count, MOST_LINES);
-    fflush(stdout);
+    flush_answer();
     for (size_t i = 0; i < shown; i++)
         print_loss(capture->title, findings->losses.items[i].file, &findings->losses.items[i]);
     if (shown < count)

@@ -67,7 +67,7 @@ void print_torch_troubles(const json_t *receipt)
 {
     const char *directory = meta_text(receipt, "directory");
     const json_t *losses = json_object_get(receipt, "losses");
-    fflush(stdout);
+    flush_answer();
     for (size_t i = 0; i < json_array_size(losses); i++) {
         const json_t *loss = json_array_get(losses, i);
         print_loss(directory, meta_text(loss, "file"),

@@ -1,10 +1,9 @@
 /* Completion scripts, written from each command's own table of options. */
+#include "base/print.h"
 #include "base/text.h"
 #include "cli/cairn/commands.h"
 #include "cli/commands.h"
 #include "cli/flags.h"
-
-#include <errno.h>
 
 enum { HELP, FLAG_COUNT };
 
@@ -147,7 +146,6 @@ int command_completion(int argc, char **argv)
         return EXIT_USAGE;
     }
     (flag_is(words[0], "bash") ? print_bash : print_zsh)();
-    if (fflush(stdout) != 0 || ferror(stdout))
-        fatal("cannot write the script: %s", strerror(errno));
+    end_answer();
     return 0;
 }

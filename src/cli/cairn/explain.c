@@ -54,7 +54,6 @@ int command_explain(int argc, char **argv)
     else
         print_line(stderr, "%s: %s", program_invocation_short_name, inputs.refusal);
     inputs_free(&inputs);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        fatal("cannot write the answer: %s", strerror(errno));
+    end_answer();
     return !is_read;
 }

@@ -1,4 +1,5 @@
 #include "analysis/operators.h"
+#include "base/print.h"
 #include "base/staging.h"
 #include "cli/cairn/commands.h"
 #include "cli/cairn/input.h"
@@ -139,7 +140,7 @@ static void plan_other_groups(struct reruns *r)
 
 static int run_all(struct reruns *r)
 {
-    fflush(stdout);
+    flush_answer();
     int own_output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), status = 0;
     dup2(STDERR_FILENO, STDOUT_FILENO);
     for (r->at = 0; !status && r->at < r->groups.count; r->at++) {

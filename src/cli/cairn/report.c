@@ -56,8 +56,7 @@ static void print_result(const char *path, long size, bool is_simulated, bool as
             puts("The device was simulated: the times are modelled, not measured.");
         print_line(stdout, "Wrote %s (%.1f MB). Open it in a browser.", path, MAX((double)size / 1e6, 0.1));
     }
-    if (fflush(stdout) != 0 || ferror(stdout))
-        fatal("cannot write the answer: %s", strerror(errno));
+    end_answer();
 }
 
 static bool report(const struct command_input *input, const char *title, const char *path, bool as_json)

@@ -95,8 +95,7 @@ static bool run_statements(sqlite3 *db, const char *query, enum result_format fo
         failed = sqlite3_prepare_v2(db, query, -1, &statement, &query) != SQLITE_OK ||
                  (statement &&
                   print_result(statement, format, &input->capture, &has_rounded_times) != SQLITE_DONE);
-        if (fflush(stdout) != 0 || ferror(stdout))
-            fatal("cannot write the answer: %s", strerror(errno));
+        end_answer();
         if (failed)
             say_failure(db, input);
         sqlite3_finalize(statement);

@@ -250,8 +250,7 @@ static size_t report(const shared_results *results, bool as_json)
         printf("Converted %zu of %zu directories.\n", results->count - failed, results->count);
     }
     json_decref(answer);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        fatal("cannot write the answer: %s", strerror(errno));
+    end_answer();
     return failed;
 }
 

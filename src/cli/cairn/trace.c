@@ -111,8 +111,7 @@ static int trace(const struct command_input *input, const char *path, bool as_js
                    "%s: %zu events end before they start or lie before 1970. Their times were cut off.",
                    program, (size_t)counts.mended);
     (as_json ? print_json : print_text)(path, is_simulated, &counts);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        fatal("cannot write the answer: %s", strerror(errno));
+    end_answer();
     return 0;
 }
 

@@ -40,7 +40,7 @@ static int convert(struct dump *dump, const struct data_type *type, const char *
     vec_each (tensor, &dump->tensors)
         if (tensor->file)
             print_tensor(tensor);
-    fflush(stdout);
+    flush_answer();
     if (untyped && !type)
         add_note(&findings, "the dump gives no type for %zu tensor%s; name one with -dtype to get values",
                  untyped, plural(untyped));

@@ -1,3 +1,4 @@
+#include "base/print.h"
 #include "cli/msaicerr/options.h"
 
 int main(int argc, char **argv)
@@ -7,5 +8,6 @@ int main(int argc, char **argv)
     if (!status && !options.is_answered)
         status = options.data ? convert_run(&options) : report_run(&options);
     options_free(&options);
+    end_answer();
     return status;
 }

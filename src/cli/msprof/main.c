@@ -1,3 +1,4 @@
+#include "base/print.h"
 #include "cli/msprof/options.h"
 #include "cli/msprof/run.h"
 #include "launch/cann.h"
@@ -28,6 +29,8 @@ int main(int argc, char **argv)
         return program_become_msopprof(argv + 1);
     struct options options;
     int status = options_parse(&options, argc, argv) ? dispatch(&options) : EXIT_USAGE;
+    if (!status && options.command != COLLECT) /* That gives the application's status. */
+        end_answer();
     options_free(&options);
     return status;
 }
