@@ -27,7 +27,7 @@ def victim(build, tmp_path_factory):
     sanitizers = (build / "CMakeCache.txt").read_text().split("CAIRN_SANITIZE:STRING=")[1].split("\n")[0]
     command = [os.environ.get("CC", "cc"), Path(__file__).parent / "programs/victim.c", "-o", binary]
     command += [f"-I{build}/sim/include", f"-L{build}/sim/lib64", "-lascendcl", "-lms_tools_ext"]
-    command += ["-pthread", "-rdynamic", *[f"-fsanitize={sanitizers}"] * bool(sanitizers)]
+    command += ["-pthread", "-ldl", "-rdynamic", *[f"-fsanitize={sanitizers}"] * bool(sanitizers)]
     subprocess.run(command, check=True)
     return binary
 

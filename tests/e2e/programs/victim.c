@@ -1,6 +1,6 @@
 /* An application that is to be killed, or whose disk hangs. The file `tally` says how far it got.
  * usage: victim HOW NUMBER THREADS ROUNDS
- *   pause   ends by itself with signal NUMBER after the rounds, at the end of 100 ms without work
+ *   pause   ends by itself with signal NUMBER after the rounds, at the end of the collector's 100 ms
  *   timer   is killed NUMBER microseconds into the rounds
  *   write   is killed half way through the collector's write number NUMBER
  *   after   is killed right after that write
@@ -12,6 +12,7 @@
 #include <acl/acl.h>
 #include <mstx/ms_tools_ext.h>
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -22,12 +23,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #define MUST(condition) ((condition) ? (void)0 : abort())
 
-enum { THREAD_LIMIT = 512, TEXT_SIZE = 64, PROMISE_US = 100 * 1000 };
+enum { THREAD_LIMIT = 512, TEXT_SIZE = 64, MS = 1000 * 1000 };
 
 static const char *how;
 static long number, rounds;
@@ -57,6 +60,61 @@ ssize_t write(int fd, const void *buf, size_t n)
     if (is_last)
         kill(getpid(), SIGKILL);
     return written;
+}
+
+/* The promised 100 ms are counted in the sleeps that the collector's threads ask for. On an idle machine that
+ * is the time itself, and a busy one that keeps them from running does not use it up. */
+static struct allowance {
+    const char *thread;
+    long ns;
+    atomic_long left;
+} flushing = {.thread = "cairn-taps", .ns = 60L * MS}, writing = {.thread = "cairn-poller", .ns = 15L * MS};
+
+/* What a sleep that begins now will take from the allowance. The rest of the 100 ms is for the sleep that
+ * was under way and the one that overshoots, so none may be long. */
+static long cost(const struct allowance *allowance, long ns)
+{
+    char name[TEXT_SIZE] = "";
+    if (allowance->left <= 0 || prctl(PR_GET_NAME, name) != 0 || strcmp(name, allowance->thread) != 0)
+        return 0;
+    MUST(ns <= allowance->ns / 6);
+    return ns > 0 ? ns : 0;
+}
+
+static long ns_of(const struct timespec *time)
+{
+    return time->tv_sec * 1000 * MS + time->tv_nsec;
+}
+
+int nanosleep(const struct timespec *requested_time, struct timespec *remaining)
+{
+    long spent = cost(&writing, ns_of(requested_time));
+    int result = (int)syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, requested_time, remaining);
+    writing.left -= spent;
+    return result;
+}
+
+int pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex, const struct timespec *abstime)
+{
+    int (*next)(pthread_cond_t *, pthread_mutex_t *, const struct timespec *) = NULL;
+#ifndef __SANITIZE_THREAD__ /* Without a version, an older glibc gives the one for programs from before \
+                               2003. */
+    *(void **)&next = dlvsym(RTLD_NEXT, __func__, "GLIBC_2.3.2");
+#endif
+    if (!next)
+        *(void **)&next = dlsym(RTLD_NEXT, __func__);
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    long spent = cost(&flushing, ns_of(abstime) - ns_of(&now));
+    int result = next(cond, mutex, abstime);
+    flushing.left -= spent;
+    return result;
+}
+
+static void allow(struct allowance *allowance)
+{
+    for (allowance->left = allowance->ns; allowance->left > 0;)
+        usleep(200);
 }
 
 /* Each round has a kernel with a new name, inside a range that is open for the whole round before. */
@@ -122,8 +180,10 @@ int main(int argc, char **argv)
     }
     for (long i = 0; i < threads; i++)
         pthread_join(workers[i], NULL);
-    if (is("pause") || is("full"))
-        usleep(PROMISE_US);
+    if (is("pause") || is("full")) {
+        allow(&flushing);
+        allow(&writing);
+    }
     if (is("orphan"))
         kill(getppid(), SIGKILL);
     if (number && !is("flood")) {
