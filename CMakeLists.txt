@@ -19,8 +19,9 @@ find_program(PROTOC_C protoc-c)
 add_subdirectory(src)
 add_subdirectory(sim)
 add_subdirectory(examples)
+include(cmake/Install.cmake) # First: it checks the prefix.
 include(cmake/Manuals.cmake)
-include(cmake/Install.cmake)
+include(cmake/Package.cmake)
 
 enable_testing()
 add_subdirectory(tests)

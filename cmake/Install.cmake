@@ -2,26 +2,13 @@
 # vendor's scripts below what is left. So msprof lies where the vendor's does, and bin/msprof is a link.
 set(profiler tools/profiler)
 
-install(CODE [[
-  get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
-  # A prefix that does not exist yet may still lie below a link.
-  set(existing "${prefix}")
-  while(NOT EXISTS "${existing}")
-    get_filename_component(existing "${existing}" DIRECTORY)
-  endwhile()
-  file(RELATIVE_PATH rest "${existing}" "${prefix}")
-  if("$ENV{DESTDIR}" STREQUAL "")
-    get_filename_component(existing "${existing}" REALPATH)
-  endif()
-  if("${existing}/${rest}" MATCHES "tools")
-    message(FATAL_ERROR "${existing}/${rest} has \"tools\" in it, so torch_npu and MindSpore would fail with "
-                        "this msprof on PATH. Choose another --prefix, such as /opt/cairn.")
-  endif()
-  if(EXISTS "$ENV{DESTDIR}${prefix}/tools/profiler/profiler_tool/analysis/common_func")
-    message(FATAL_ERROR "${prefix} holds the vendor's msprof, which would be overwritten. "
-                        "Choose another --prefix, such as /opt/cairn.")
-  endif()
-]])
+# In /usr/local, every program that asks for libmspti.so would find ours, and with it the aliases.
+if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT)
+  set(CMAKE_INSTALL_PREFIX /opt/cairn CACHE PATH "Where to install" FORCE)
+endif()
+install(SCRIPT ${CMAKE_CURRENT_LIST_DIR}/CheckPrefix.cmake)
+# First, so that an installation that was cut short is known for ours.
+install(DIRECTORY DESTINATION lib/cairn)
 
 function(install_link target directory name)
   set(link ${CMAKE_BINARY_DIR}/links/${directory}/${name})
@@ -49,13 +36,43 @@ endif()
 
 install_libraries(lib "$ORIGIN/cairn/collect" mspti)
 install_libraries(lib/cairn/collect "$ORIGIN" collector collector_as_profapi)
+# A build has the same layout. Otherwise CMake pads its paths with ':', which means the working directory.
+set_target_properties(mspti collector collector_as_profapi PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+# RPATH, unlike RUNPATH, comes before LD_LIBRARY_PATH, on which CANN has its own libprofapi.so.
+target_link_options(mspti PRIVATE LINKER:--disable-new-dtags)
 install(DIRECTORY ${CMAKE_BINARY_DIR}/include DESTINATION .)
+
+set(simulator_path $ORIGIN $ORIGIN/../../collect)
+if(CAIRN_BUNDLE)
+  install(DIRECTORY ${CAIRN_BUNDLE}/shipped/ DESTINATION .)
+  list(APPEND simulator_path $ORIGIN/../../bundled)
+  foreach(program msprof cairn asys msaicerr)
+    set_target_properties(${program} PROPERTIES INSTALL_RPATH $ORIGIN/../lib/cairn/bundled)
+    # CANN and conda put other releases of these libraries on LD_LIBRARY_PATH.
+    target_link_options(${program} PRIVATE LINKER:--disable-new-dtags)
+  endforeach()
+endif()
 
 get_directory_property(simulator_targets DIRECTORY sim BUILDSYSTEM_TARGETS)
 foreach(target sim_mspti ${simulator_targets})
   get_target_property(type ${target} TYPE)
   if(type STREQUAL "SHARED_LIBRARY")
-    install_libraries(lib/cairn/sim/lib64 "$ORIGIN;$ORIGIN/../../collect" ${target})
+    install_libraries(lib/cairn/sim/lib64 "${simulator_path}" ${target})
+    list(APPEND simulator_libraries ${target})
   endif()
 endforeach()
 install(DIRECTORY ${CMAKE_BINARY_DIR}/sim/include DESTINATION lib/cairn/sim)
+# Something to profile, for trying an installation.
+set_target_properties(transformer PROPERTIES INSTALL_RPATH "$ORIGIN/../lib64;$ORIGIN/../../collect")
+install(TARGETS transformer RUNTIME DESTINATION lib/cairn/sim/bin)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(mspti-config-version.cmake COMPATIBILITY SameMajorVersion)
+configure_file(cmake/mspti.pc.in mspti.pc @ONLY)
+install(FILES cmake/mspti-config.cmake ${CMAKE_BINARY_DIR}/mspti-config-version.cmake DESTINATION lib/cmake/mspti)
+install(FILES ${CMAKE_BINARY_DIR}/mspti.pc DESTINATION lib/pkgconfig)
+
+install(DIRECTORY python/mspti python/mstx DESTINATION lib/cairn/python PATTERN __pycache__ EXCLUDE)
+file(GLOB top_pages CONFIGURE_DEPENDS *.md)
+install(FILES LICENSE ${top_pages} DESTINATION share/doc/cairn)
+install(DIRECTORY docs DESTINATION share/doc/cairn)

@@ -8,6 +8,10 @@ execute_process(COMMAND ${CMAKE_C_COMPILER} -dM -E -include sys/syscall.h -x c /
 string(REGEX MATCHALL "#define SYS_[a-z0-9_]+" calls "${macros}")
 list(SORT calls)
 string(REGEX REPLACE "#define SYS_([a-z0-9_]+);?" "[SYS_\\1] = \"\\1\",\n" calls "${calls}")
+# As numbers, since a build against an old sysroot lacks the newer calls' macros, yet runs on new kernels.
+set(by_macro ${CMAKE_CURRENT_BINARY_DIR}/system_calls.in)
+file(WRITE ${by_macro} "${calls}")
+execute_process(COMMAND ${CMAKE_C_COMPILER} -E -P -imacros sys/syscall.h -x c ${by_macro} OUTPUT_VARIABLE calls)
 file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/system_calls.inc CONTENT "${calls}")
 target_include_directories(cairn_collect PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -4,13 +4,13 @@ import json
 import os
 import shlex
 import sqlite3
-import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from installations import run
 from profiled import captures
 from reports import Export, read_csv
 from synthetic import A2, Capture, cluster
@@ -32,12 +32,6 @@ while not os.waitpid(child, os.WNOHANG)[0]:
         os.listdir(sys.argv[1])
     time.sleep(0.02)
 """
-
-
-def run(*command, status=0, **popen):
-    process = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False, **popen)
-    assert process.returncode == status, process.stdout + process.stderr
-    return process
 
 
 def outside_tool(variable):
