@@ -3,6 +3,7 @@
 import fnmatch
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -47,6 +48,16 @@ def beside_cann(tmp_path):
 
 def test_an_installation_does_the_main_job(prefix, tmp_path):
     do_the_main_job(prefix, tmp_path / "work")
+
+
+def test_doctor_notices_a_move_to_where_the_frameworks_fail(prefix, tmp_path):
+    moved = tmp_path / "tools/cairn/bin"
+    moved.mkdir(parents=True)
+    shutil.copy(prefix / "bin/cairn", moved)
+    simulated = {"LD_LIBRARY_PATH": str(prefix / "lib/cairn/sim/lib64"), "TMPDIR": str(tmp_path / "absent")}
+    for directory in (prefix / "bin", moved):
+        found = run(directory / "cairn", "doctor", "--json", status=1, env=simulated, cwd=tmp_path).stdout
+        assert ("install-path" in found) == (directory == moved)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 #include "analysis/doctor/space.h"
 #include "capture/libarchive.h"
 
+#include <limits.h>
 #include <strings.h>
 
 static void check_cards(struct diagnoses *all, const struct machine_facts *facts)
@@ -63,10 +64,26 @@ static void check_environment(struct diagnoses *all)
     }
 }
 
+/* cmake --install refuses such a place, but a tarball can be unpacked anywhere. */
+static void check_own_place(struct diagnoses *all)
+{
+    char directory[PATH_MAX];
+    if (!realpath("/proc/self/exe", directory))
+        return;
+    *strrchr(directory, '/') = '\0';
+    if (strstr(directory, "tools")) {
+        add_diagnosis(all, SEVERITY_NOTE, "install-path", NULL,
+                      "torch_npu and MindSpore would fail with this msprof on PATH");
+        add_evidence(all, "They cut its path at the first \"tools\", and Cairn is in %s", directory);
+        prescribe(all, "Move Cairn to a path without that word, such as /opt/cairn.");
+    }
+}
+
 void diagnose_machine(struct diagnoses *all, const struct machine_facts *facts)
 {
     check_cards(all, facts);
     check_cann(all, facts);
     diagnose_directories(all);
     check_environment(all);
+    check_own_place(all);
 }
