@@ -46,6 +46,7 @@ struct torch_frame {
     uint32_t id;     /* Counts within its thread. */
     uint32_t parent; /* An earlier frame, or NONE. */
     uint32_t module; /* Its number among the modules of its class, or NONE for a function. */
+    uint32_t inside; /* The nearest of its callers that is a module, or NONE. */
 };
 
 enum torch_memory_event { TORCH_MALLOC, TORCH_FREE, TORCH_BLOCK_FREE };

@@ -165,8 +165,10 @@ static void replay_thread(struct replay *replay, struct thread *thread)
             struct shown *shown = &replay->shown[trace->title];
             if (shown->thread != replay->thread)
                 *shown = show(replay, trace->title);
+            const struct torch_frame *caller = open == NONE ? NULL : &torch->frames.items[open];
+            uint32_t inside = caller && caller->module == NONE ? caller->inside : open;
             vec_push(&torch->frames, {trace->time, vec_last(&thread->traces)->time, shown->title, thread->id,
-                                      (uint32_t)(trace - thread->traces.items), open, shown->module});
+                                      (uint32_t)(trace - thread->traces.items), open, shown->module, inside});
             open = (uint32_t)torch->frames.count - 1;
         } else if (open != NONE) {
             torch->frames.items[open].end = trace->time;
@@ -222,7 +224,7 @@ static name module_around(const struct torch *torch, const struct torch_op *op)
     const struct torch_frame *frames = torch->frames.items,
                              key = {.start = op->start, .thread = site->thread};
     for (uint32_t at = (uint32_t)frames_until(frames, torch->frames.count, &key) - 1;
-         at != NONE && frames[at].thread == site->thread; at = frames[at].parent)
+         at != NONE && frames[at].thread == site->thread; at = frames[at].inside)
         if (frames[at].module != NONE && frames[at].end > op->start)
             return frames[at].title;
     return site->modules == NAME_EMPTY ? NAME_NA : site->modules;

@@ -40,6 +40,7 @@ static void narrow_frames(struct torch *torch, struct interval host)
         bool stays = frame->start <= host.end && frame->end >= host.start;
         places[frame - torch->frames.items] = stays ? kept : NONE;
         frame->parent = frame->parent == NONE ? NONE : places[frame->parent];
+        frame->inside = frame->inside == NONE ? NONE : places[frame->inside];
         if (stays)
             torch->frames.items[kept++] = *frame;
     }
