@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import platform
 import re
+import resource
 import shlex
 import shutil
 import statistics
@@ -12,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -31,6 +32,7 @@ class Job:
     command: Sequence[str | Path]
     prepare: Callable[[], object] = lambda: None
     check: Callable[[], object] = lambda: None
+    statuses: Container[int] = (0,)  # Any other exit status ends the benchmark.
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Result:
     seconds: float  # The median, by the wall clock.
     peak_bytes: int  # Of the command's largest process.
     runs: int
+    cpu_seconds: float = 0  # The least of any run, in all threads and the kernel.
 
 
 def peer_command(variable: str) -> list[str]:
@@ -48,14 +51,20 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def _run(job: Job, wrapper: Sequence[str] = ()) -> float:
+def _cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _run(job: Job, wrapper: Sequence[str] = ()) -> tuple[float, float]:
+    """Returns seconds by the wall clock, and of CPU time."""
     job.prepare()
     command = [*wrapper, *map(str, job.command)]
     with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
+        cpu_before, start = _cpu_of_children(), time.perf_counter()
         status = subprocess.call(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
-        seconds = time.perf_counter() - start
-        if status != 0:
+        seconds = time.perf_counter() - start, _cpu_of_children() - cpu_before
+        if status not in job.statuses:
             output.seek(0)
             last_words = output.read()[-2000:].decode(errors="replace")
             sys.exit(f"{shlex.join(command)} exited with {status}:\n{last_words}")
@@ -63,12 +72,12 @@ def _run(job: Job, wrapper: Sequence[str] = ()) -> float:
     return seconds
 
 
-def _run_for_memory(job: Job) -> tuple[float, int]:
+def _run_for_memory(job: Job) -> tuple[tuple[float, float], int]:
     """A child's peak RSS is at least its parent's at the fork, so a small program must start it: GNU time."""
     gnu_time = shutil.which("time") or sys.exit("measuring memory needs GNU time: install the package `time`")
     with tempfile.NamedTemporaryFile("r") as report:
         seconds = _run(job, [gnu_time, "--format=%M", f"--output={report.name}"])
-        return seconds, int(report.read()) * 1024
+        return seconds, int(report.read().split()[-1]) * 1024
 
 
 def measure(jobs: Mapping[Key, Job], *, runs: int, budget: float) -> dict[Key, Result]:
@@ -77,12 +86,16 @@ def measure(jobs: Mapping[Key, Job], *, runs: int, budget: float) -> dict[Key, R
     A first run gives the memory and warms the caches. It is also the timing of a job too long to repeat.
     """
     first = {key: _run_for_memory(job) for key, job in jobs.items()}
-    times: dict[Key, list[float]] = {key: [s] if s >= budget else [] for key, (s, _) in first.items()}
+    times = {key: [run] if run[0] >= budget else [] for key, (run, _) in first.items()}
     for _ in range(runs):
         for key, job in jobs.items():
-            if sum(times[key]) < budget:
+            if sum(wall for wall, _ in times[key]) < budget:
                 times[key].append(_run(job))
-    return {key: Result(statistics.median(times[key]), first[key][1], len(times[key])) for key in jobs}
+    results = {}
+    for key, (run, peak_bytes) in first.items():
+        walls, cpus = zip(*times[key])
+        results[key] = Result(statistics.median(walls), peak_bytes, len(walls), min(run[1], *cpus))
+    return results
 
 
 def time_to_write(size: int, directory: Path) -> float:
