@@ -25,6 +25,8 @@ cat > app.c <<END
 #include <acl/acl.h>
 int main(void) { return aclInit(0) || aclrtSetDevice(0) || aclrtResetDevice(0) || aclFinalize(); }
 END
+echo '#include <mspti.h>
+int main(void) { return msptiActivityFlushAll(0); }' > tool.c
 echo 'SELECT count(*) FROM TASK' > query.sql
 
 msprof --output=made ./app --graph --steps 12
@@ -86,6 +88,7 @@ def shell(build, sanitized, tmp_path_factory):
     env = {
         "PATH": f"{build}/bin:{tools}:/usr/bin:/bin",
         "LD_LIBRARY_PATH": f"{build}/sim/lib64",
+        "LIBRARY_PATH": f"{build}/sim/lib64",
         "ASCEND_HOME_PATH": f"{build}/sim",
         "ASAN_OPTIONS": os.environ["ASAN_OPTIONS"] + ":verify_asan_link_order=0",
         "UBSAN_OPTIONS": os.environ["UBSAN_OPTIONS"],
