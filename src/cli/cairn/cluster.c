@@ -18,32 +18,24 @@ static const struct flag flags[FLAG_COUNT] = {
     [HELP] = {"help", .help = "Print this help.", .alias = "h"},
 };
 
-static void print_help(const struct flag_group *groups)
-{
-    puts(
-        "usage: cairn cluster [OPTION...] DIR...\n\n"
-        "Names the rank, host or link that holds a job up, and says why. It reads the PROF_* or *_ascend_pt\n"
-        "directories of all ranks. Under mpirun or srun, each process reads those that it can see.");
-    flags_print(stdout, &groups[0]);
-    flags_print(stdout, &groups[1]);
-    puts("\nExamples:\n"
-         "  cairn cluster ./prof\n"
-         "  cairn cluster node0/ node1/ --json\n"
-         "  cairn cluster ./prof --html=job.html --trace=job.pftrace --ranks=0,5 --insight=./prof\n"
-         "  mpirun -n 16 --map-by node cairn cluster /local/prof");
-}
+static const struct help help = {
+    "usage: cairn cluster [OPTION...] DIR...\n\n"
+    "Names the rank, host or link that holds a job up, and says why. It reads the PROF_* or *_ascend_pt\n"
+    "directories of all ranks. Under mpirun or srun, each process reads those that it can see.",
+    "  cairn cluster ./prof\n"
+    "  cairn cluster node0/ node1/ --json\n"
+    "  cairn cluster ./prof --html=job.html --trace=job.pftrace --ranks=0,5 --insight=./prof\n"
+    "  mpirun -n 16 --map-by node cairn cluster /local/prof",
+};
 
 int command_cluster(int argc, char **argv)
 {
     const char *given[FLAG_COUNT] = {0}, *files[CLUSTER_FILE_FLAGS] = {0};
     const struct flag_group groups[] = {{"Options", flags, FLAG_COUNT, given}, cluster_file_flags(files)};
-    char **words = flags_read_anywhere(groups, COUNT_OF(groups), argc, argv);
+    int ending = 0;
+    char **words = read_command_line(&help, groups, COUNT_OF(groups), argc, argv, &ending);
     if (!words)
-        return EXIT_USAGE;
-    if (given[HELP]) {
-        print_help(groups);
-        return 0;
-    }
+        return ending;
     bool wants_all = given[TOP] && strcasecmp(given[TOP], "all") == 0;
     uint64_t top = wants_all ? SIZE_MAX : USUAL_TOP;
     if ((!wants_all && !flag_number(&flags[TOP], given[TOP], 1, UINT32_MAX, &top)) ||

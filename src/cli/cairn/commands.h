@@ -1,6 +1,8 @@
 /* The commands of `cairn`. Each has a file, takes its own name as argv[0], and returns the exit status. */
 #pragma once
 
+#include <stddef.h>
+
 /* X(name, what it does) */
 #define COMMANDS(X) \
     X(stats, "Say where the time went, and rank steps, operators and calls") \
@@ -19,3 +21,13 @@
 #define DECLARE(name, summary) int command_##name(int argc, char **argv);
 COMMANDS(DECLARE)
 #undef DECLARE
+
+struct help {
+    const char *usage, *examples; /* Before the options, and behind them. */
+};
+
+struct flag_group;
+
+/* Returns the words that are no options. Null after --help or a refusal, with the exit status in `ending`. */
+char **read_command_line(const struct help *help, const struct flag_group *groups, size_t count, int argc,
+                         char **argv, int *ending);

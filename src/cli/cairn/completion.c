@@ -125,22 +125,21 @@ static void print_zsh(void)
          "if [[ $funcstack[1] == _cairn ]]; then _cairn \"$@\"; else compdef _cairn cairn; fi");
 }
 
+static const struct help help = {
+    "usage: cairn completion bash|zsh\n\nPrints a script that completes cairn's commands and "
+    "options.",
+    "  eval \"$(cairn completion bash)\"    in ~/.bashrc\n"
+    "  eval \"$(cairn completion zsh)\"     in ~/.zshrc, after compinit",
+};
+
 int command_completion(int argc, char **argv)
 {
     const char *given[FLAG_COUNT] = {0};
     const struct flag_group group = {"Options", flags, FLAG_COUNT, given};
-    char **words = flags_read_anywhere(&group, 1, argc, argv);
+    int ending = 0;
+    char **words = read_command_line(&help, &group, 1, argc, argv, &ending);
     if (!words)
-        return EXIT_USAGE;
-    if (given[HELP]) {
-        puts("usage: cairn completion bash|zsh\n\nPrints a script that completes cairn's commands and "
-             "options.");
-        flags_print(stdout, &group);
-        puts("\nExamples:\n"
-             "  eval \"$(cairn completion bash)\"    in ~/.bashrc\n"
-             "  eval \"$(cairn completion zsh)\"     in ~/.zshrc, after compinit");
-        return 0;
-    }
+        return ending;
     if (!(flag_is(words[0], "bash") || flag_is(words[0], "zsh")) || words[1]) {
         refuse("name one shell: bash or zsh");
         return EXIT_USAGE;

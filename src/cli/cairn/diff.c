@@ -27,20 +27,16 @@ static const struct flag flags[FLAG_COUNT] = {
     [HELP] = {"help", .help = "Print this help.", .alias = "h"},
 };
 
-static void print_help(const struct flag_group *groups)
-{
-    puts("usage: cairn diff [OPTIONS] BEFORE AFTER\n\n"
-         "Says which operators and shapes became slower or faster, and tells a shift from noise. Each side "
-         "is\n"
-         "a capture, an archive, an op_summary.csv or a kernel_details.csv. They may differ in length.\n"
-         "The exit status is 1 if the gate fails, and 2 if the two cannot be compared.");
-    flags_print(stdout, &groups[0]);
-    flags_print(stdout, &groups[1]);
-    puts("\nExamples:\n"
-         "  cairn diff before/ after/\n"
-         "  cairn diff main.csv branch/ --fail-above=5%\n"
-         "  cairn diff before/ after/ --step=3-10      leave the warm-up out of both");
-}
+static const struct help help = {
+    "usage: cairn diff [OPTIONS] BEFORE AFTER\n\n"
+    "Says which operators and shapes became slower or faster, and tells a shift from noise. Each side "
+    "is\n"
+    "a capture, an archive, an op_summary.csv or a kernel_details.csv. They may differ in length.\n"
+    "The exit status is 1 if the gate fails, and 2 if the two cannot be compared.",
+    "  cairn diff before/ after/\n"
+    "  cairn diff main.csv branch/ --fail-above=5%\n"
+    "  cairn diff before/ after/ --step=3-10      leave the warm-up out of both",
+};
 
 struct request {
     struct gate gate; /* Its percent is NaN if there is none. */
@@ -246,13 +242,10 @@ int command_diff(int argc, char **argv)
 {
     const char *given[FLAG_COUNT] = {0}, *selecting[INPUT_FLAGS] = {0};
     const struct flag_group groups[] = {{"Options", flags, FLAG_COUNT, given}, input_flags(selecting)};
-    char **words = flags_read_anywhere(groups, COUNT_OF(groups), argc, argv);
+    int ending = 0;
+    char **words = read_command_line(&help, groups, COUNT_OF(groups), argc, argv, &ending);
     if (!words)
-        return EXIT_USAGE;
-    if (given[HELP]) {
-        print_help(groups);
-        return 0;
-    }
+        return ending;
     struct request request = {
         {NAN, 0}, given[ALL] || given[JSON] ? UINT64_MAX : DEFAULT_TOP, given[ALL], given[JSON]};
     if (!read_percent(FAIL_ABOVE, given[FAIL_ABOVE], &request.gate.percent) ||

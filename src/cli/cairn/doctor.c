@@ -16,18 +16,14 @@ static const struct flag flags[FLAG_COUNT] = {
     [HELP] = {"help", .help = "Print this help.", .alias = "h"},
 };
 
-static void print_help(const struct flag_group *group)
-{
-    puts(
-        "usage: cairn doctor [OPTIONS] [CAPTURE|LOG|DIR|ARCHIVE|-]...\n\n"
-        "Says why profiling failed or came out empty, and the fix. With no argument it checks this machine.\n"
-        "The exit status is 1 if it finds a problem, and 2 if it cannot read its input.");
-    flags_print(stdout, group);
-    puts("\nExamples:\n"
-         "  cairn doctor\n"
-         "  cairn doctor prof/ train.log ~/ascend/log\n"
-         "  cairn doctor --schedule skip_first=1,wait=0,warmup=0,active=2 --steps 1");
-}
+static const struct help help = {
+    "usage: cairn doctor [OPTIONS] [CAPTURE|LOG|DIR|ARCHIVE|-]...\n\n"
+    "Says why profiling failed or came out empty, and the fix. With no argument it checks this machine.\n"
+    "The exit status is 1 if it finds a problem, and 2 if it cannot read its input.",
+    "  cairn doctor\n"
+    "  cairn doctor prof/ train.log ~/ascend/log\n"
+    "  cairn doctor --schedule skip_first=1,wait=0,warmup=0,active=2 --steps 1",
+};
 
 static bool read_scheduling(const char *const *given, bool has_paths, struct scheduling *run)
 {
@@ -85,13 +81,12 @@ int command_doctor(int argc, char **argv)
 {
     const char *given[FLAG_COUNT] = {0};
     const struct flag_group group = {"Options", flags, FLAG_COUNT, given};
-    char **words = flags_read_anywhere(&group, 1, argc, argv);
-    if (words && given[HELP]) {
-        print_help(&group);
-        return 0;
-    }
+    int ending = 0;
+    char **words = read_command_line(&help, &group, 1, argc, argv, &ending);
+    if (!words)
+        return ending;
     struct scheduling run;
-    if (!words || !read_scheduling(given, words[0] != NULL, &run))
+    if (!read_scheduling(given, words[0] != NULL, &run))
         return EXIT_USAGE;
     if (flag_is(words[0], "-") && isatty(STDIN_FILENO))
         fputs("Paste the messages, then press Ctrl-D on an empty line.\n", stderr);

@@ -14,30 +14,24 @@ static const struct flag flags[FLAG_COUNT] = {
     [HELP] = {"help", .help = "Print this help.", .alias = "h"},
 };
 
-static void print_help(const struct flag_group *group)
-{
-    puts("usage: cairn explain [--json] FILE|DIR|ARCHIVE|-...\n\n"
-         "Says which fault came first, in which kernel, why, and what to try. It reads console text, plog\n"
-         "files and asys bundles, and needs neither CANN nor a card.");
-    flags_print(stdout, group);
-    puts("\nExamples:\n"
-         "  cairn explain train.log\n"
-         "  cairn explain -                  paste the error, then press Ctrl-D\n"
-         "  cairn explain ~/ascend/log\n"
-         "  cairn explain node0/ node1.tar.gz");
-}
+static const struct help help = {
+    "usage: cairn explain [--json] FILE|DIR|ARCHIVE|-...\n\n"
+    "Says which fault came first, in which kernel, why, and what to try. It reads console text, plog\n"
+    "files and asys bundles, and needs neither CANN nor a card.",
+    "  cairn explain train.log\n"
+    "  cairn explain -                  paste the error, then press Ctrl-D\n"
+    "  cairn explain ~/ascend/log\n"
+    "  cairn explain node0/ node1.tar.gz",
+};
 
 int command_explain(int argc, char **argv)
 {
     const char *given[FLAG_COUNT] = {0};
     const struct flag_group group = {"Options", flags, FLAG_COUNT, given};
-    char **words = flags_read_anywhere(&group, 1, argc, argv);
+    int ending = 0;
+    char **words = read_command_line(&help, &group, 1, argc, argv, &ending);
     if (!words)
-        return EXIT_USAGE;
-    if (given[HELP]) {
-        print_help(&group);
-        return 0;
-    }
+        return ending;
     size_t count = 0;
     while (words[count])
         count++;

@@ -28,18 +28,14 @@ static const struct flag flags[FLAG_COUNT] = {
     [HELP] = {"help", .help = "Print this help.", .alias = "h"},
 };
 
-static void print_help(const struct flag_group *group)
-{
-    puts(
-        "usage: cairn kernel [OPTION...] NAME -- PROGRAM [ARGUMENT...]\n\n"
-        "Runs the program once for each group of AI Core metrics, and prints one sheet for a kernel: median\n"
-        "and spread, the limiting pipe, bandwidths and conflicts. NAME is an operator's name or type, a\n"
-        "kernel's name, or a part of one. The program's own output goes to stderr.");
-    flags_print(stdout, group);
-    puts("\nExamples:\n"
-         "  cairn kernel add_custom -- ./add_test\n"
-         "  cairn kernel MatMul --warmup=20 --groups=PipeUtilization,Memory -- python3 bench.py");
-}
+static const struct help help = {
+    "usage: cairn kernel [OPTION...] NAME -- PROGRAM [ARGUMENT...]\n\n"
+    "Runs the program once for each group of AI Core metrics, and prints one sheet for a kernel: median\n"
+    "and spread, the limiting pipe, bandwidths and conflicts. NAME is an operator's name or type, a\n"
+    "kernel's name, or a part of one. The program's own output goes to stderr.",
+    "  cairn kernel add_custom -- ./add_test\n"
+    "  cairn kernel MatMul --warmup=20 --groups=PipeUtilization,Memory -- python3 bench.py",
+};
 
 struct reruns {
     struct kernel_study study;
@@ -233,13 +229,10 @@ int command_kernel(int argc, char **argv)
     while (dashes < argc && strcmp(argv[dashes], "--") != 0)
         dashes++;
     const char *program = dashes < argc ? argv[dashes + 1] : NULL;
-    char **words = flags_read_anywhere(&group, 1, argc, argv);
+    int ending = 0;
+    char **words = read_command_line(&help, &group, 1, argc, argv, &ending);
     if (!words)
-        return EXIT_USAGE;
-    if (given[HELP]) {
-        print_help(&group);
-        return 0;
-    }
+        return ending;
     uint64_t warmup = 0, top = 3;
     bool is_valid = flag_number(&flags[WARMUP], given[WARMUP], 0, UINT32_MAX, &warmup) &&
                     flag_number(&flags[TOP], given[TOP], 1, UINT32_MAX, &top);

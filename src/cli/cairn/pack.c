@@ -19,16 +19,13 @@ static const struct flag flags[FLAG_COUNT] = {
     [HELP] = {"help", .help = "Print this help.", .alias = "h"},
 };
 
-static void print_help(const struct flag_group *group)
-{
-    puts("usage: cairn pack [--output=FILE] CAPTURE|DIR|ARCHIVE\n\n"
-         "Makes one .tar.gz of the raw captures, which every command reads. Host names, user names, paths,\n"
-         "addresses and command lines are masked. Operators' names and shapes stay.");
-    flags_print(stdout, group);
-    puts("\nExamples:\n"
-         "  cairn pack prof/\n"
-         "  cairn pack prof/ --output=slow.tar.gz && cairn stats slow.tar.gz");
-}
+static const struct help help = {
+    "usage: cairn pack [--output=FILE] CAPTURE|DIR|ARCHIVE\n\n"
+    "Makes one .tar.gz of the raw captures, which every command reads. Host names, user names, paths,\n"
+    "addresses and command lines are masked. Operators' names and shapes stay.",
+    "  cairn pack prof/\n"
+    "  cairn pack prof/ --output=slow.tar.gz && cairn stats slow.tar.gz",
+};
 
 static void take_captures(struct pack *pack, const struct sources *sources, bool learns)
 {
@@ -115,13 +112,10 @@ int command_pack(int argc, char **argv)
 {
     const char *given[FLAG_COUNT] = {0};
     const struct flag_group group = {"Options", flags, FLAG_COUNT, given};
-    char **words = flags_read_anywhere(&group, 1, argc, argv);
+    int ending = 0;
+    char **words = read_command_line(&help, &group, 1, argc, argv, &ending);
     if (!words)
-        return EXIT_USAGE;
-    if (given[HELP]) {
-        print_help(&group);
-        return 0;
-    }
+        return ending;
     if (!words[0] || words[1]) {
         refuse("name one capture, or one folder or archive that holds captures");
         return EXIT_USAGE;

@@ -16,18 +16,14 @@ static const struct flag flags[FLAG_COUNT] = {
     [HELP] = {"help", .help = "Print this help.", .alias = "h"},
 };
 
-static void print_help(const struct flag_group *groups)
-{
-    puts("usage: cairn report [OPTION]... CAPTURE|CSV\n\n"
-         "Writes one HTML file that opens offline: findings, a timeline, operators, pipe use, a roofline,\n"
-         "steps, memory and communication. It stays under 10 MB.");
-    flags_print(stdout, &groups[0]);
-    flags_print(stdout, &groups[1]);
-    puts("\nExamples:\n"
-         "  cairn report prof/\n"
-         "  cairn report prof.tar.gz --step=3 --output=step3.html\n"
-         "  cairn report kernel_details.csv");
-}
+static const struct help help = {
+    "usage: cairn report [OPTION]... CAPTURE|CSV\n\n"
+    "Writes one HTML file that opens offline: findings, a timeline, operators, pipe use, a roofline,\n"
+    "steps, memory and communication. It stays under 10 MB.",
+    "  cairn report prof/\n"
+    "  cairn report prof.tar.gz --step=3 --output=step3.html\n"
+    "  cairn report kernel_details.csv",
+};
 
 /* Without the folders above it: the page gets sent to others. */
 static char *input_name(const struct command_input *input)
@@ -84,13 +80,10 @@ int command_report(int argc, char **argv)
 {
     const char *given[FLAG_COUNT] = {0}, *selecting[INPUT_FLAGS] = {0};
     const struct flag_group groups[] = {{"Options", flags, FLAG_COUNT, given}, input_flags(selecting)};
-    char **words = flags_read_anywhere(groups, COUNT_OF(groups), argc, argv);
+    int ending = 0;
+    char **words = read_command_line(&help, groups, COUNT_OF(groups), argc, argv, &ending);
     if (!words)
-        return EXIT_USAGE;
-    if (given[HELP]) {
-        print_help(groups);
-        return 0;
-    }
+        return ending;
     if (words[0] && words[1]) {
         refuse("name one capture, and the report's file with --output");
         return EXIT_USAGE;

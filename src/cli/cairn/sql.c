@@ -15,20 +15,16 @@ static const struct flag flags[FLAG_COUNT] = {
     [HELP] = {"help", .help = "Print this help.", .alias = "h"},
 };
 
-static void print_help(const struct flag_group *groups)
-{
-    puts("usage: cairn sql [OPTION...] CAPTURE [QUERY|-]\n\n"
-         "Runs SQLite's SQL on a raw capture. Each report is a table with the columns of its CSV file, and "
-         "so\n"
-         "is each table of the exported database. Without a query, it lists the tables that have rows.");
-    flags_print(stdout, &groups[0]);
-    flags_print(stdout, &groups[1]);
-    puts("\nExamples:\n"
-         "  cairn sql prof/\n"
-         "  cairn sql prof/ 'SELECT \"OP Type\", sum(\"Task Duration(us)\") FROM op_summary GROUP BY 1'\n"
-         "  cairn sql prof/ --step=3 --csv \"SELECT * FROM op_summary WHERE [Task Type] = 'AI_CPU'\"\n"
-         "  cairn sql prof.tar.zst --json - < query.sql");
-}
+static const struct help help = {
+    "usage: cairn sql [OPTION...] CAPTURE [QUERY|-]\n\n"
+    "Runs SQLite's SQL on a raw capture. Each report is a table with the columns of its CSV file, and "
+    "so\n"
+    "is each table of the exported database. Without a query, it lists the tables that have rows.",
+    "  cairn sql prof/\n"
+    "  cairn sql prof/ 'SELECT \"OP Type\", sum(\"Task Duration(us)\") FROM op_summary GROUP BY 1'\n"
+    "  cairn sql prof/ --step=3 --csv \"SELECT * FROM op_summary WHERE [Task Type] = 'AI_CPU'\"\n"
+    "  cairn sql prof.tar.zst --json - < query.sql",
+};
 
 /* A query that lists the tables with rows. The caller frees it with sqlite3_free(). */
 static char *listing(sqlite3 *db)
@@ -176,13 +172,10 @@ int command_sql(int argc, char **argv)
 {
     const char *given[FLAG_COUNT] = {0}, *selecting[INPUT_FLAGS] = {0};
     const struct flag_group groups[] = {{"Options", flags, FLAG_COUNT, given}, input_flags(selecting)};
-    char **words = flags_read_anywhere(groups, COUNT_OF(groups), argc, argv);
+    int ending = 0;
+    char **words = read_command_line(&help, groups, COUNT_OF(groups), argc, argv, &ending);
     if (!words)
-        return EXIT_USAGE;
-    if (given[HELP]) {
-        print_help(groups);
-        return 0;
-    }
+        return ending;
     bool has_query = words[0] && words[1];
     if ((given[CSV] && given[JSON] && !refuse("give --csv or --json, not both")) ||
         (has_query && words[2] && !refuse("give one capture, and then the query in quotes")))

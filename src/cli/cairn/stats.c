@@ -16,19 +16,15 @@ static const struct flag flags[FLAG_COUNT] = {
     [HELP] = {"help", .help = "Print this help.", .alias = "h"},
 };
 
-static void print_help(const struct flag_group *groups)
-{
-    puts("usage: cairn stats [OPTION...] CAPTURE|DIR|ARCHIVE|CSV\n\n"
-         "Says where the time went and what to change, then ranks steps, operators, API calls and memory\n"
-         "peaks. It reads a raw capture, an op_summary.csv or a kernel_details.csv.");
-    flags_print(stdout, &groups[0]);
-    flags_print(stdout, &groups[1]);
-    puts("\nExamples:\n"
-         "  cairn stats ./prof\n"
-         "  cairn stats ./prof --step=3-10 --show=shapes --top=30\n"
-         "  cairn stats ./prof --step-range=decode --show=steps\n"
-         "  cairn stats op_summary.csv --json");
-}
+static const struct help help = {
+    "usage: cairn stats [OPTION...] CAPTURE|DIR|ARCHIVE|CSV\n\n"
+    "Says where the time went and what to change, then ranks steps, operators, API calls and memory\n"
+    "peaks. It reads a raw capture, an op_summary.csv or a kernel_details.csv.",
+    "  cairn stats ./prof\n"
+    "  cairn stats ./prof --step=3-10 --show=shapes --top=30\n"
+    "  cairn stats ./prof --step-range=decode --show=steps\n"
+    "  cairn stats op_summary.csv --json",
+};
 
 static bool read_sections(const char *given, bool wanted[SECTION_COUNT])
 {
@@ -74,13 +70,10 @@ int command_stats(int argc, char **argv)
 {
     const char *given[FLAG_COUNT] = {0}, *selecting[INPUT_FLAGS] = {0};
     const struct flag_group groups[] = {{"Options", flags, FLAG_COUNT, given}, input_flags(selecting)};
-    char **words = flags_read_anywhere(groups, COUNT_OF(groups), argc, argv);
+    int ending = 0;
+    char **words = read_command_line(&help, groups, COUNT_OF(groups), argc, argv, &ending);
     if (!words)
-        return EXIT_USAGE;
-    if (given[HELP]) {
-        print_help(groups);
-        return 0;
-    }
+        return ending;
     struct statistics statistics = {0};
     bool wants_all = given[TOP] && strcasecmp(given[TOP], "all") == 0;
     uint64_t top = wants_all ? SIZE_MAX : 0;

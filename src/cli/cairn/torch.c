@@ -24,18 +24,15 @@ static const struct flag flags[FLAG_COUNT] = {
     [HELP] = {"help", .help = "Print this help.", .alias = "h"},
 };
 
-static void print_help(const struct flag_group *group)
-{
-    puts("usage: cairn torch [OPTION]... DIR...\n\n"
-         "Writes " TORCH_OUTPUT " in each *_ascend_pt directory at or below DIR, as torch_npu's\n"
-         "analyse() does. Under mpirun or srun, the processes share the directories. DIR may be an\n"
-         "archive: its results go to a directory of its name.");
-    flags_print(stdout, group);
-    puts("\nExamples:\n"
-         "  cairn torch result/\n"
-         "  cairn torch result/ --step=3 --no-stacks --dest=step3\n"
-         "  mpirun -n 8 cairn torch /scratch/result");
-}
+static const struct help help = {
+    "usage: cairn torch [OPTION]... DIR...\n\n"
+    "Writes " TORCH_OUTPUT " in each *_ascend_pt directory at or below DIR, as torch_npu's\n"
+    "analyse() does. Under mpirun or srun, the processes share the directories. DIR may be an\n"
+    "archive: its results go to a directory of its name.",
+    "  cairn torch result/\n"
+    "  cairn torch result/ --step=3 --no-stacks --dest=step3\n"
+    "  mpirun -n 8 cairn torch /scratch/result",
+};
 
 struct job {
     char *title;                   /* What the user calls the directory. */
@@ -312,13 +309,10 @@ int command_torch(int argc, char **argv)
 {
     const char *given[FLAG_COUNT] = {0};
     const struct flag_group group = {"Options", flags, FLAG_COUNT, given};
-    char **words = flags_read_anywhere(&group, 1, argc, argv);
+    int ending = 0;
+    char **words = read_command_line(&help, &group, 1, argc, argv, &ending);
     if (!words)
-        return EXIT_USAGE;
-    if (given[HELP]) {
-        print_help(&group);
-        return 0;
-    }
+        return ending;
     struct conversion conversion = {given, .choice = {.has_step = given[STEP]}};
     if ((given[STEP] && !read_steps(given[STEP], &conversion.choice)) ||
         (!words[0] && !refuse("name a *_ascend_pt directory, or a folder that holds some")))

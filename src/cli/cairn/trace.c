@@ -17,17 +17,13 @@ static const struct flag flags[FLAG_COUNT] = {
     [HELP] = {"help", .help = "Print this help.", .alias = "h"},
 };
 
-static void print_help(const struct flag_group *groups)
-{
-    puts("usage: cairn trace [OPTION]... CAPTURE\n\n"
-         "Writes the timeline in Perfetto's own format, for https://ui.perfetto.dev and trace_processor.");
-    flags_print(stdout, &groups[0]);
-    flags_print(stdout, &groups[1]);
-    puts("\nExamples:\n"
-         "  cairn trace prof/\n"
-         "  cairn trace prof/ --step=3 --output=step3.pftrace\n"
-         "  cairn trace prof.tar.gz --from=2s --to=2.5s --device=0");
-}
+static const struct help help = {
+    "usage: cairn trace [OPTION]... CAPTURE\n\n"
+    "Writes the timeline in Perfetto's own format, for https://ui.perfetto.dev and trace_processor.",
+    "  cairn trace prof/\n"
+    "  cairn trace prof/ --step=3 --output=step3.pftrace\n"
+    "  cairn trace prof.tar.gz --from=2s --to=2.5s --device=0",
+};
 
 static char *default_path(const struct command_input *input)
 {
@@ -119,13 +115,10 @@ int command_trace(int argc, char **argv)
 {
     const char *given[FLAG_COUNT] = {0}, *selecting[INPUT_FLAGS] = {0};
     const struct flag_group groups[] = {{"Options", flags, FLAG_COUNT, given}, input_flags(selecting)};
-    char **words = flags_read_anywhere(groups, COUNT_OF(groups), argc, argv);
+    int ending = 0;
+    char **words = read_command_line(&help, groups, COUNT_OF(groups), argc, argv, &ending);
     if (!words)
-        return EXIT_USAGE;
-    if (given[HELP]) {
-        print_help(groups);
-        return 0;
-    }
+        return ending;
     if (words[0] && words[1]) {
         refuse("name one capture, and the trace's file with --output");
         return EXIT_USAGE;
