@@ -6,13 +6,22 @@ enum { LONGEST_LINE = 64 << 10 };
 void lines_open(struct lines *lines, const struct side *side, struct stream *stream, const char *effect,
                 struct findings *findings)
 {
-    *lines = (struct lines){.side = *side, .kind = {stream ? stream->kind : "", 1, .effect = effect}};
-    lines->side.streams.items = stream;
-    lines->side.streams.count = stream != NULL;
+    struct side alone = *side;
+    alone.streams.items = stream;
+    alone.streams.count = stream != NULL;
+    lines_open_kind(lines, &alone, stream ? stream->kind : "", effect, findings);
+    lines->longest = LONGEST_LINE;
+}
+
+void lines_open_kind(struct lines *lines, const struct side *side, const char *kind, const char *effect,
+                     struct findings *findings)
+{
+    *lines = (struct lines){.side = *side, .kind = {kind, 1, .effect = effect}, .longest = SIZE_MAX};
     lines->reader = reader_open(&lines->side, &lines->kind, findings);
 }
 
-static void refill(struct lines *lines)
+/* True if another stream begins, which ends a line as a line break does. */
+static bool refill(struct lines *lines)
 {
     struct reader *reader = &lines->reader;
     lines->has_ended = !reader_refill(reader);
@@ -20,11 +29,13 @@ static void refill(struct lines *lines)
         lines->joined.count = 0;
     lines->gaps = reader->gaps;
     if (lines->has_ended)
-        return;
+        return false;
     lines->rest = (struct text){reader->next, reader->end - reader->next};
-    if (!lines->has_begun)
+    bool begins = reader->stream != lines->stream;
+    if (begins)
         lines->rest = text_without_bom(lines->rest);
-    lines->has_begun = true;
+    lines->stream = reader->stream;
+    return begins;
 }
 
 bool lines_next(struct lines *lines, struct text *line)
@@ -32,7 +43,7 @@ bool lines_next(struct lines *lines, struct text *line)
     lines->joined.count = 0;
     for (bool is_whole = false; !is_whole && !lines->has_ended;) {
         if (!lines->rest.size) {
-            refill(lines);
+            is_whole = refill(lines) && lines->joined.count;
             continue;
         }
         size_t left = lines->rest.size;
@@ -42,7 +53,7 @@ bool lines_next(struct lines *lines, struct text *line)
             line->size -= text_ends(*line, "\r");
             return true;
         }
-        vec_append(&lines->joined, line->data, MIN(line->size, LONGEST_LINE - lines->joined.count));
+        vec_append(&lines->joined, line->data, MIN(line->size, lines->longest - lines->joined.count));
     }
     if (lines->joined.count) {
         *line = text_line(&(struct text){lines->joined.items, lines->joined.count});

@@ -244,30 +244,6 @@ void lose_records(const struct side *side, const struct record_kind *kind, struc
     free(name);
 }
 
-static void drop_partial_line(bytes *text)
-{
-    while (text->count && *vec_last(text) != '\n')
-        text->count--;
-}
-
-void read_lines(const struct side *side, const char *kind, const char *effect, bytes *text,
-                struct findings *findings)
-{
-    struct record_kind byte = {.name = kind, .size = 1, .effect = effect};
-    struct reader r = reader_open(side, &byte, findings);
-    const struct stream *stream = r.stream;
-    uint32_t gaps = 0;
-    for (bool more = true; more; gaps = r.gaps, stream = r.stream) {
-        more = reader_refill(&r);
-        if (r.gaps != gaps)
-            drop_partial_line(text);
-        else if (r.stream != stream && text->count && *vec_last(text) != '\n')
-            vec_push(text, '\n');
-        if (more)
-            vec_append(text, r.next, r.end - r.next);
-    }
-}
-
 size_t peek_stream(const struct side *side, const char *kind, char *front, size_t room)
 {
     const struct stream *stream = side_stream(side, kind);

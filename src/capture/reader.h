@@ -64,10 +64,6 @@ static inline size_t most_records(const struct side *side, const struct record_k
 void lose_records(const struct side *side, const struct record_kind *kind, struct findings *findings,
                   uint64_t records, const char *cause);
 
-/* Appends the whole lines of a text stream. */
-void read_lines(const struct side *side, const char *kind, const char *effect, bytes *text,
-                struct findings *findings);
-
 /* Copies up to `room` bytes from the front of a stream's first slice, to tell its layout. Returns how many.
  */
 size_t peek_stream(const struct side *side, const char *kind, char *front, size_t room);

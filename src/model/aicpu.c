@@ -2,6 +2,7 @@
 #include "model/aicpu.h"
 
 #include "base/sort.h"
+#include "capture/lines.h"
 #include "format/device_records.h"
 #include "model/loading.h"
 #include "model/proc_text.h"
@@ -125,14 +126,13 @@ static void read_old_nodes(struct intake *in)
 /* Hands each message of a text stream to `take`. A message ends in a null, a newline or both. */
 static void read_messages(struct intake *in, bool (*take)(struct intake *in, struct text message))
 {
-    bytes all = {0};
-    read_lines(in->device->side, in->kind.name, EFFECT, &all, &in->device->findings);
-    for (struct text rest = text_without_bom((struct text){all.items, all.count}); rest.size;)
-        for (struct text line = text_line(&rest); line.size;) {
+    struct lines lines;
+    lines_open_kind(&lines, in->device->side, in->kind.name, EFFECT, &in->device->findings);
+    for (struct text line; lines_next(&lines, &line);)
+        while (line.size) {
             struct text message = text_cut(&line, '\0');
             in->malformed += message.size && !take(in, message);
         }
-    vec_free(&all);
 }
 
 /* Splits "key:value, key:value" and keeps the last `count` values. False if there are fewer. */

@@ -1,6 +1,7 @@
 /* Records name things by number. Two text streams give the names. */
 #include "base/number.h"
 #include "base/utf8.h"
+#include "capture/lines.h"
 #include "model/loading.h"
 
 static const struct record_kind hashes = {.name = "additional.hash_dic",
@@ -21,13 +22,13 @@ static bool parse_type(struct text text, uint64_t *key)
 static void read_dictionary(struct host_loading *host, struct dictionary *dictionary,
                             const struct record_kind *kind, bool (*parse_key)(struct text, uint64_t *))
 {
-    bytes raw = {0}, valid = {0};
-    read_lines(host->side, kind->name, kind->effect, &raw, host->findings);
-    append_utf8(&valid, text_without_bom((struct text){raw.items, raw.count}));
-    vec_free(&raw);
+    struct lines lines;
+    lines_open_kind(&lines, host->side, kind->name, kind->effect, host->findings);
+    bytes valid = {0};
+    vec_reserve(&valid, 1);
     uint64_t malformed = 0;
-    for (struct text rest = {valid.items, valid.count}; rest.size;) {
-        struct text line = text_line(&rest), value = line, key_text = text_cut(&value, ':');
+    for (struct text line; lines_next(&lines, &line);) {
+        struct text value = line, key_text = text_cut(&value, ':');
         uint64_t key = 0;
         if (key_text.size == line.size || !parse_key(key_text, &key)) {
             malformed += line.size > 0;
@@ -36,7 +37,9 @@ static void read_dictionary(struct host_loading *host, struct dictionary *dictio
         uint32_t at = intern(&dictionary->keys, &key, sizeof key);
         if (at == dictionary->values.count)
             vec_push(&dictionary->values, NAME_NA);
-        dictionary->values.items[at] = intern(&host->profile->strings, value.data, value.size);
+        valid.count = 0;
+        append_utf8(&valid, value);
+        dictionary->values.items[at] = intern(&host->profile->strings, valid.items, valid.count);
     }
     vec_free(&valid);
     lose_records(host->side, kind, host->findings, malformed, "has lines that are not <number>:<name>");
