@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 pytest.register_assert_rewrite("own_program", "reports")
+from compiling import CC, sanitizers  # noqa: E402
 from own_program import Program  # noqa: E402
 from reports import Export  # noqa: E402
 
@@ -29,7 +30,7 @@ def build():
 @pytest.fixture(scope="session")
 def sanitized(build):
     """Whether the programs were built with sanitizers."""
-    return "CAIRN_SANITIZE:STRING=\n" not in (build / "CMakeCache.txt").read_text()
+    return bool(sanitizers(build))
 
 
 @pytest.fixture(scope="session")
@@ -106,6 +107,6 @@ def simulator(build, sanitized):
     return {
         "LD_LIBRARY_PATH": "",
         "ASCEND_HOME_PATH": build / "sim",
-        "CC": os.environ.get("CC", "cc"),
+        "CC": CC,
         "CFLAGS": "-Wall -Wextra -Werror" + " -fsanitize=address,undefined" * sanitized,
     }

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from compiling import CC
+
 ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -17,8 +19,7 @@ def environment(build, sanitized, preload=(), **changes):
         "CAIRN_MSPTI_LIBRARY": "",
     }
     if sanitized:
-        compiler = os.environ.get("CC", "cc")
-        runtime = subprocess.check_output([compiler, "-print-file-name=libasan.so"], text=True).strip()
+        runtime = subprocess.check_output([CC, "-print-file-name=libasan.so"], text=True).strip()
         preload = [runtime, *preload]
         env["ASAN_OPTIONS"] += ":detect_leaks=0"  # The interpreter does not free all that it has.
     return env | {"LD_PRELOAD": ":".join(preload)} | {name: str(value) for name, value in changes.items()}

@@ -3,6 +3,7 @@
 import os
 import subprocess
 
+from compiling import compile_on_simulator
 from profiled import captures, msprof
 
 PRELUDE = r"""
@@ -55,15 +56,7 @@ class Program:
         self.binary.parent.mkdir(exist_ok=True)
         source = self.binary.with_suffix(".c")
         source.write_text(f"{PRELUDE} int main(int argc, char **argv) {{ {body} }}", encoding="utf-8")
-        flags = [
-            f"-I{self.build}/sim/include",
-            f"-L{self.build}/sim/lib64",
-            "-lascendcl",
-            "-lmsprofiler",
-            "-ldl",
-        ]
-        flags += ["-fsanitize=address,undefined"] * self.sanitized
-        subprocess.run([os.environ.get("CC", "cc"), source, "-o", self.binary, *flags], check=True)
+        compile_on_simulator(self.build, source, self.binary, "-lascendcl", "-lmsprofiler", "-ldl")
         return self
 
     def run(self, **env):

@@ -1,10 +1,9 @@
 """asys info and health, and the four files that a bundle has about its machine."""
 
-import subprocess
-
 import pytest
 
 from asys_runs import asys, rows
+from compiling import cc
 
 # Two devices, numbered as in a container. The second takes its process down after telling its health.
 FAILING_DRIVER = """
@@ -26,8 +25,7 @@ int dsmi_get_memory_info(int id, unsigned *state) { state[0] = 8192; state[3] = 
 @pytest.fixture(scope="module")
 def failing_driver(tmp_path_factory):
     directory = tmp_path_factory.mktemp("driver")
-    command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", directory / "libdrvdsmi_host.so"]
-    subprocess.run(command, input=FAILING_DRIVER, text=True, check=True)
+    cc("-shared", "-fPIC", "-xc", "-", "-o", directory / "libdrvdsmi_host.so", text=FAILING_DRIVER)
     return {"LD_LIBRARY_PATH": str(directory)}
 
 

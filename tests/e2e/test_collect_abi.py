@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from compiling import compile_on_simulator
 from profiled import captures, dropped, ledger, msprof, raw, ring_files
 
 SOURCES = Path(__file__).resolve().parents[2] / "src"
@@ -50,17 +51,14 @@ DEFAULT = "C0000000A4000847"
 
 
 @pytest.fixture
-def program(build, sanitized, tmp_path):
+def program(build, tmp_path):
     """Compiles the body of a main()."""
 
     def compile_body(body):
         source, binary = tmp_path / "main.c", tmp_path / "main"
         source.write_text(f"{PRELUDE} int main(void) {{ setbuf(stdout, NULL); {body} }}")
-        flags = [f"-I{SOURCES}", f"-L{build}/lib/cairn/collect", f"-L{build}/sim/lib64"]
-        flags += ["-fsanitize=address,undefined"] if sanitized else []
-        command = ["cc", *flags, source, "-o", binary, "-lcairn_collector", "-lascend_hal", "-ldl"]
-        subprocess.run(command, check=True)
-        return binary
+        flags = f"-I{SOURCES}", f"-L{build}/lib/cairn/collect", "-lcairn_collector", "-lascend_hal", "-ldl"
+        return compile_on_simulator(build, source, binary, *flags)
 
     return compile_body
 

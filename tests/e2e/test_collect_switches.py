@@ -5,7 +5,6 @@ follow ai_drv_prof_api.h of hicann/runtime.
 """
 
 import json
-import os
 import random
 import struct
 import subprocess
@@ -14,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from compiling import cc
 from profiled import captures, ledger, msprof, raw
 
 SOURCES = Path(__file__).resolve().parents[2] / "src"
@@ -140,8 +140,7 @@ def machine(build, tmp_path_factory):
     place = tmp_path_factory.mktemp("machine")
 
     def compile_to(name, source, *flags):
-        command = [os.environ.get("CC", "cc"), f"-I{SOURCES}", "-xc", "-", "-o", place / name, *flags]
-        subprocess.run(command, input=source, text=True, check=True)
+        cc(f"-I{SOURCES}", "-xc", "-", "-o", place / name, *flags, text=source)
 
     compile_to("libascend_hal.so", DRIVER, "-shared", "-fPIC")
     (place / "libtsdclient.so").symlink_to("libascend_hal.so")

@@ -2,10 +2,10 @@
 
 import json
 import random
-import subprocess
 
 import pytest
 
+from compiling import cc
 from profiled import captures, ledger
 
 WITH_JSON = 'OK(aclInit("acl.json")); OK(aclrtSetDevice(0)); run("k"); usleep(50000); OK(aclFinalize());'
@@ -189,7 +189,7 @@ def test_metrics_come_in_either_order_and_the_wrong_one_is_reported(app, way, de
 
 
 def test_under_torch_npu_msprof_says_what_it_cannot_see(app, tmp_path):
-    subprocess.run(["cc", "-shared", "-xc", "/dev/null", "-o", tmp_path / "libtorch_npu.so"], check=True)
+    cc("-shared", "-xc", "/dev/null", "-o", tmp_path / "libtorch_npu.so")
     process = app.compile('OK(!dlopen("./libtorch_npu.so", RTLD_NOW));' + PLAIN).run_under_msprof()
     assert (
         "msprof switches torch_npu.profiler off and sees no framework operators"

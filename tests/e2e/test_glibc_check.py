@@ -7,25 +7,16 @@ from pathlib import Path
 
 import pytest
 
+from compiling import cc
+
 CHECK = Path(__file__).resolve().parents[2] / "scripts/lib/check_glibc.py"
 
 
 def check(directory, *functions):
     declarations = "".join(f"void {name}(void);" for name in functions)
     calls = "".join(f"{name}();" for name in functions)
-    command = [
-        "cc",
-        "-w",
-        "-fno-builtin",
-        "-xc",
-        "-",
-        "-o",
-        directory / "program",
-        "-lm",
-        "-lpthread",
-        "-ldl",
-    ]
-    subprocess.run(command, input=f"{declarations} int main(void) {{ {calls} }}", text=True, check=True)
+    text = f"{declarations} int main(void) {{ {calls} }}"
+    cc("-w", "-fno-builtin", "-xc", "-", "-o", directory / "program", "-lm", "-lpthread", "-ldl", text=text)
     return subprocess.run([sys.executable, CHECK, directory], capture_output=True, text=True, check=False)
 
 

@@ -1,11 +1,11 @@
 """Marks and ranges, from the application's calls to the reports."""
 
 import json
-import os
 import subprocess
 
 import pytest
 
+from compiling import compile_on_simulator
 from profiled import captures, ledger, msprof
 from reports import Export, assert_sound, ns
 from synthetic import A2, ASCEND_310B, Capture
@@ -29,12 +29,11 @@ int main(void) { run(); MUST(!aclrtSynchronizeStream(stream)); return aclFinaliz
 
 
 @pytest.fixture
-def profile(build, tmp_path, sanitized):
+def profile(build, tmp_path):
     def run(source, *flags):
         (tmp_path / "app.c").write_text(PROGRAM % source, encoding="utf-8")
-        libraries = f"-L{build}/sim/lib64", "-lascendcl", "-lmsprofiler", "-lms_tools_ext", "-pthread"
-        command = [os.environ.get("CC", "cc"), "app.c", "-oapp", f"-I{build}/sim/include", *libraries]
-        subprocess.run(command + ["-fsanitize=address,undefined"] * sanitized, cwd=tmp_path, check=True)
+        libraries = "-lascendcl", "-lmsprofiler", "-lms_tools_ext"
+        compile_on_simulator(build, tmp_path / "app.c", tmp_path / "app", *libraries)
         process = msprof(build, "--simulate", f"--output={tmp_path}", *flags, tmp_path / "app")
         assert process.returncode == 0, process.stdout + process.stderr
         return Export(captures(tmp_path)[0], process)

@@ -6,12 +6,12 @@ import random
 import re
 import shutil
 import struct
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from compiling import CC, cc
 from faulted import fault, injected_kernel, only, run_at_home
 from synthetic.dumps import Tensor, field, write_dump
 
@@ -20,7 +20,6 @@ KERNEL = BINARY + "_7"
 DUMP = "exception_info.2.1.20260101120000500"
 X, Y, BASE = 0x12C000000000, 0x12C000100000, 0x12C100000000
 ARG_INDEX = {"input": 10, "output": 12}
-CC = os.environ.get("CC", "cc")
 SECTIONS = [
     "1. Basic information",
     "2. AI Core DFX Register",
@@ -114,8 +113,7 @@ def recorder(build, tmp_path_factory):
     (home / "lib64").mkdir()
     (home / "include").symlink_to(build / "sim/include")
     source = Path(__file__).parent / "programs/recording_acl.c"
-    command = [CC, "-shared", "-fPIC", f"-I{home}/include", source, "-o", home / "lib64/libascendcl.so"]
-    subprocess.run(command, check=True)
+    cc("-shared", "-fPIC", f"-I{home}/include", source, "-o", home / "lib64/libascendcl.so")
     return {"ASCEND_HOME_PATH": home, "CC": CC}
 
 
@@ -246,9 +244,7 @@ def test_the_instruction_is_found_in_its_function(folder, report, tmp_path):
         f".globl {name}\n.type {name}, %function\n{name}:\n.fill 16, 4, {word}\n.size {name}, 64\n"
         for name, word in ((KERNEL + "0", 0x11111111), (KERNEL, 0x22222222))
     )
-    subprocess.run(
-        [CC, "-c", "-xassembler", "-", "-o", folder / f"{BINARY}.o"], input=source.encode(), check=True
-    )
+    cc("-c", "-xassembler", "-", "-o", folder / f"{BINARY}.o", text=source)
     info = report(folder, PATH=tmp_path)
     assert f"{KERNEL}, 64 bytes at 0x40" in info
     assert "*       58: 22222222" in info

@@ -1,6 +1,5 @@
 """MSPTI's headers, subscribers and buffers, as a tool sees them."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -8,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from compiling import CC, compile_on_simulator
+
 SOURCE = Path(__file__).parent / "programs/mspti_buffers.c"
-CC = os.environ.get("CC", "cc")
 MESSAGES = {
     "past_the_limit": "mspti: records are being dropped; .*\n",
     "exit_without_flush": "mspti: 5 records were never delivered. .*\n",
@@ -20,12 +20,8 @@ MESSAGES = {
 @pytest.fixture(scope="module")
 def tool(build, tmp_path_factory):
     binary = tmp_path_factory.mktemp("mspti") / "tool"
-    sanitizers = re.search("CAIRN_SANITIZE:STRING=(.*)", (build / "CMakeCache.txt").read_text())[1]
-    flags = [f"-I{build}/sim/include", f"-L{build}/sim/lib64", f"-Wl,-rpath,{build}/sim/lib64"]
-    flags += ["-lmspti", "-lascendcl", "-lms_tools_ext", "-pthread"]
-    flags += [f"-fsanitize={sanitizers}"] * bool(sanitizers)
-    subprocess.run([CC, SOURCE, "-o", binary, *flags], check=True)
-    return binary
+    flags = f"-Wl,-rpath,{build}/sim/lib64", "-lmspti", "-lascendcl", "-lms_tools_ext"
+    return compile_on_simulator(build, SOURCE, binary, *flags)
 
 
 @pytest.mark.parametrize("case", re.findall(r"CASE\((?!name)(\w+)\)", SOURCE.read_text()))

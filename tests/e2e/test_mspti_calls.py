@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from compiling import compile_on_simulator
+
 ENTER, EXIT = 0, 1
 RUNTIME, HCCL = 1, 2
 WITHOUT_PRELOAD = 6
@@ -34,11 +36,7 @@ def link(build, sanitized, tmp_path_factory):
 
     def compiled(source, *libraries):
         directory, lib64 = tmp_path_factory.mktemp("calls"), build / "sim/lib64"
-        flags = [f"-I{build}/sim/include", f"-L{lib64}", f"-Wl,-rpath-link,{lib64}", *libraries, "-pthread"]
-        flags += ["-fsanitize=address,undefined"] * sanitized
-        subprocess.run(
-            [os.environ.get("CC", "cc"), PROGRAMS / source, "-o", directory / "app", *flags], check=True
-        )
+        compile_on_simulator(build, PROGRAMS / source, directory / "app", *libraries)
 
         def run(*arguments, preload="libmspti.so", status=0, **env):
             env = os.environ | env | {"LD_LIBRARY_PATH": str(lib64), "LD_PRELOAD": preload}

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from compiling import compile_on_simulator
 from profiled import captures, msprof
 from reports import Export
 
@@ -25,16 +26,14 @@ def lines(process, title, make=lambda *fields: fields):
 
 
 @pytest.fixture(scope="module")
-def program(build, sanitized, tmp_path_factory):
+def program(build, tmp_path_factory):
     @functools.cache
     def compile_once(name):
         binary = tmp_path_factory.mktemp("bin") / name
-        flags = [f"-I{build}/sim/include", f"-L{build}/sim/lib64", f"-Wl,-rpath-link,{build}/sim/lib64"]
-        flags += ["-lmspti", "-lascendcl", "-lms_tools_ext", "-lhccl", "-pthread"]
-        flags += ["-fsanitize=address,undefined"] * sanitized
         source = Path(__file__).parent / f"programs/mspti_{name}.c"
-        subprocess.run([os.environ.get("CC", "cc"), source, "-o", binary, *flags], check=True)
-        return binary
+        return compile_on_simulator(
+            build, source, binary, "-lmspti", "-lascendcl", "-lms_tools_ext", "-lhccl"
+        )
 
     return compile_once
 

@@ -9,6 +9,7 @@ import textwrap
 
 import pytest
 
+from compiling import cc
 from in_python import ROOT, environment, run_python
 
 PRELUDE = """
@@ -336,9 +337,8 @@ def test_a_late_import_is_refused_where_records_would_be_missed(python, tmp_path
     assert late.stdout == "006" and "libhccl.so was loaded first" in late.stderr
     assert python(body, prelude="import python_device", preload=["libmspti.so"]).stdout == "000"
 
-    (tmp_path / "other.c").write_text("int MsprofReportApi(void) { return 0; }")
-    command = ["cc", "-shared", "-fPIC", "-Wl,-soname,libprofapi.so", "other.c", "-o", "other.so"]
-    subprocess.run(command, cwd=tmp_path, check=True)
+    flags = "-shared", "-fPIC", "-Wl,-soname,libprofapi.so", "-o", tmp_path / "other.so"
+    cc(*flags, "-xc", "-", text="int MsprofReportApi(void) { return 0; }")
     other = python(body, prelude="import ctypes; ctypes.CDLL('./other.so')", quiet=False)
     assert other.stdout == "066" and "libprofapi.so was loaded first" in other.stderr
 
@@ -353,7 +353,7 @@ def test_constants_match_the_header(python, build, tmp_path):
     assertions = python(body, prelude="").stdout
     assert assertions.count("\n") == 51
     (tmp_path / "check.c").write_text("#include <mspti.h>\n" + assertions)
-    subprocess.run(["cc", "-fsyntax-only", f"-I{build}/include", tmp_path / "check.c"], check=True)
+    cc("-fsyntax-only", f"-I{build}/include", tmp_path / "check.c")
 
 
 def test_pip_installs_both_packages(python, tmp_path):

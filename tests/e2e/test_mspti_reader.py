@@ -1,13 +1,12 @@
 """MSPTI as the collector's second reader: kernels, calls and metrics, alone and beside a capture."""
 
 import collections
-import os
-import subprocess
 import time
 from pathlib import Path
 
 import pytest
 
+from compiling import compile_on_simulator
 from own_program import Program
 
 SOURCE = Path(__file__).parent / "programs/mspti_reader.c"
@@ -15,13 +14,10 @@ Kernel = collections.namedtuple("Kernel", "name type device stream start end id"
 
 
 @pytest.fixture(scope="module")
-def binary(build, sanitized, tmp_path_factory):
+def binary(build, tmp_path_factory):
     path = tmp_path_factory.mktemp("reader") / "app"
-    flags = [f"-I{build}/sim/include", f"-L{build}/sim/lib64", "-lmspti", "-lascendcl", "-lmsprofiler"]
-    flags += ["-lopapi", "-lnnopbase", "-ldl"]
-    flags += ["-fsanitize=address,undefined"] * sanitized
-    subprocess.run([os.environ.get("CC", "cc"), SOURCE, "-o", path, *flags], check=True)
-    return path
+    libraries = "-lmspti", "-lascendcl", "-lmsprofiler", "-lopapi", "-lnnopbase", "-ldl"
+    return compile_on_simulator(build, SOURCE, path, *libraries)
 
 
 @pytest.fixture

@@ -8,6 +8,8 @@ from collections import Counter, namedtuple
 
 import pytest
 
+from compiling import CC, compile_on_simulator
+
 Kernel = namedtuple("Kernel", "device stream task blocks start duration name")
 
 KERNELS_IN_A_STEP = {
@@ -56,20 +58,17 @@ def kernels_of(tmp_path):
 
 
 @pytest.fixture
-def output_of(build, sanitized, tmp_path):
+def output_of(build, tmp_path):
     """Compiles the body of a main() as a user would, runs it on device 0, and gives the numbers it shows."""
 
-    def output(body, compiler="cc", language="c"):
+    def output(body, compiler=CC, suffix="c"):
         if not shutil.which(compiler):
             pytest.skip(f"no {compiler}")
-        source, program, sim = tmp_path / "main.txt", tmp_path / "main", build / "sim"
+        source, program, sim = tmp_path / f"main.{suffix}", tmp_path / "main", build / "sim"
         opening = "OK(aclInit(NULL)) OK(aclrtSetDevice(0))"
         source.write_text(f"{PRELUDE} int main(void) {{ {opening} {body} return aclFinalize(); }}")
-        flags = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", f"-I{sim}/include", f"-L{sim}/lib64"]
-        flags += ["-fsanitize=address,undefined"] if sanitized else []
-        libraries = ["-lascendcl", "-lnnopbase", "-lopapi"]
-        compiled = run([compiler, *flags, "-x", language, source, "-o", program, *libraries])
-        assert compiled.returncode == 0, compiled.stderr
+        flags = "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-lascendcl", "-lnnopbase", "-lopapi"
+        compile_on_simulator(build, source, program, *flags, compiler=compiler)
         result = run([program], LD_LIBRARY_PATH=f"{sim}/lib64")
         assert result.returncode == 0, result.stdout + result.stderr
         return [float(number) for number in result.stdout.split()]
@@ -153,8 +152,8 @@ def test_bad_options_are_refused(build, arguments):
     assert "--steps" in result.stderr
 
 
-@pytest.mark.parametrize(("compiler", "language"), [("cc", "c"), ("c++", "c++")])
-def test_a_program_adds_tensors(output_of, compiler, language):
+@pytest.mark.parametrize(("compiler", "suffix"), [(CC, "c"), ("c++", "cpp")])
+def test_a_program_adds_tensors(output_of, compiler, suffix):
     body = """
         float values[] = {1, 2, 3, 4, 5, 6, 10, 20, 30}, two = 2;
         int64_t matrix[] = {2, 3}, row[] = {3};
@@ -173,7 +172,7 @@ def test_a_program_adds_tensors(output_of, compiler, language):
         for (int i = 0; i < 6; i++) SHOW(values[i]);
         aclDestroyTensor(x); aclDestroyTensor(y); aclDestroyScalar(alpha);
     """
-    assert output_of(body, compiler, language) == [161002, 161002, 21, 42, 63, 24, 45, 66]
+    assert output_of(body, compiler, suffix) == [161002, 161002, 21, 42, 63, 24, 45, 66]
 
 
 def test_a_kernel_takes_the_time_that_its_binary_gives(output_of):
