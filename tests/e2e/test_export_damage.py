@@ -212,6 +212,20 @@ def test_a_cut_dictionary_gives_no_operator_a_shortened_name(export, prof):
     assert_named(result, "hash_dic")
 
 
+def test_a_dictionary_in_two_edited_streams_keeps_every_name(export, prof):
+    names = ["Add", "Long" * 30000, "Wide" * 30000, "Mul"]  # One of them spans the reader's windows.
+    capture = Capture(level=0)
+    for name in names:
+        capture.kernel(name, VECTOR, in_node=False)
+    capture.write(prof)
+    data = prof / "host/data"
+    lines = (data / "unaging.additional.hash_dic.slice_0").read_bytes().splitlines()
+    (data / "unaging.additional.hash_dic.slice_0.done").unlink()
+    for prefix, part in ("aging", lines[:-1]), ("unaging", lines[-1:]):
+        (data / f"{prefix}.additional.hash_dic.slice_0").write_bytes(b"\xef\xbb\xbf" + b"\r\n".join(part))
+    assert [row["Op Name"] for row in export(prof).csv("op_summary")] == names
+
+
 @pytest.mark.parametrize("chip", CHIPS, ids=str)
 def test_a_missing_end_info_costs_no_record(export, prof, chip):
     capture = model(Capture(chip))
