@@ -4,7 +4,6 @@ import json
 import os
 import random
 import shutil
-import subprocess
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +11,8 @@ from pathlib import Path
 import pytest
 
 from asking import cairn
+from synthetic import Capture
+from synthetic.capture import US, Tensor
 from synthetic.cluster import Job, SlowKernels, SlowLaunches, SlowLink, SlowMachine, skew_us, write
 
 LAYOUTS = {
@@ -171,16 +172,31 @@ def test_a_note_says_when_links_cannot_be_compared(run, data):
     assert len(answer["culprits"]) == (data == 4)
 
 
-def test_a_second_streams_kernels_in_another_step_are_not_more_work(build, folder):
-    """All devices run the same kernels. The step in which sampling falls is up to the threads."""
-    for attempt in range(3):
-        output = folder / str(attempt)
-        program = [build / "examples/transformer", "--devices=4"]
-        command = [build / "bin/msprof", "--simulate", f"--output={output}", *program]
-        subprocess.run(command, capture_output=True, check=True)
-        answer = analyse(build, output)
-        assert [rank["step_source"] for rank in answer["ranks"]] == ["sequence"] * 4
-        assert "more_work" not in [culprit["cause"] for culprit in answer["culprits"]]
+@pytest.mark.parametrize("elements", [16, 1 << 20])
+@pytest.mark.parametrize("event", ["moved", "unhidden", "added", "slower"])
+def test_when_a_second_stream_runs_is_no_fault_but_longer_work_is(build, folder, event, elements):
+    """Nobody marks the steps. Each samples on a second stream, beside a layer. In rank 3's step 5 the layers
+    wait for sampling: that of step 4, its own, one more, or its own that takes longer."""
+    for rank in range(4):
+        capture, now = Capture(devices=(rank,), metrics=None), 10_000 * US
+        sample = {"device": rank, "stream": 3, "inputs": (Tensor((elements,)),)}
+        for step in range(10):
+            odd = event if rank == 3 and step == 5 else None
+            is_late = rank == 3 and (step, event) in ((4, "moved"), (5, "unhidden"))
+            for layer in range(8):
+                capture.kernel(f"layer{layer}", duration=700 * US, device=rank, start=now)
+                if layer == 3 and not is_late:
+                    duration = (1300 if odd == "slower" else 600) * US
+                    capture.kernel("sample", duration=duration, start=now + US, **sample)
+                now += 710 * US
+                if layer == 3 and odd:
+                    if odd != "slower":
+                        capture.kernel("sample", duration=600 * US, start=now, **sample)
+                    now += 610 * US
+        capture.write(folder / f"PROF_{rank}")
+    answer = analyse(build, folder)
+    assert [rank["step_source"] for rank in answer["ranks"]] == ["sequence"] * 4
+    assert [culprit["ranks"] for culprit in answer["culprits"]] == [[3]] * (event in ("added", "slower"))
 
 
 def test_a_slow_expert_is_told_from_a_busy_one_without_replicas(run):

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum measure { COMPUTE, IDLE, PAUSE, KERNELS, ELEMENTS, LENGTH, MEASURES, JUDGED = PAUSE };
+enum measure { COMPUTE, IDLE, PAUSE, KERNELS, ELEMENTS, LENGTH, KERNEL_TIME, MEASURES, JUDGED = PAUSE };
 
 /* Healthy cards and hosts differ by less than these. */
 static const double least_of_compute = 0.06, least_idle_of_own = 0.05, least_of_idle = 0.25,
@@ -131,7 +131,8 @@ static void compare_steps(struct judging *j)
             vec_push(&j->steps,
                      {*member, i, rank->steps[i].number, true, may_be_cut,
                       .own = {step->ns[OVERLAP_COMPUTING], step->ns[OVERLAP_FREE], step->longest_pause,
-                              step->kernels, (int64_t)fmin(step->elements, 0x1p62), length_of(step->time)}});
+                              step->kernels, (int64_t)fmin(step->elements, 0x1p62), length_of(step->time),
+                              step->kernel_time}});
         }
     }
     struct comparison *steps = j->steps.items;
@@ -172,6 +173,23 @@ static int64_t median_excess(struct judging *j, size_t first, size_t end, enum m
     return median_of(&j->scratch);
 }
 
+/* Of the ranks at the middle level, the steadiest: one that is slow in a few steps has that level too. */
+static void choose_typical(struct judging *j, int64_t middle)
+{
+    const struct comparison *steps = j->steps.items;
+    int64_t least = INT64_MAX;
+    for (size_t first = 0, end = 0; first < j->steps.count; first = end) {
+        end = member_end(j, first);
+        int64_t peak = 0;
+        for (size_t i = first; i < end; i++)
+            peak = MAX(peak, llabs(excess(&steps[i], COMPUTE)));
+        if (peak <= least && median_excess(j, first, end, COMPUTE) == middle) {
+            least = peak;
+            j->typical = &j->cluster->ranks.items[steps[first].member].summary;
+        }
+    }
+}
+
 /* Neither estimate grows with a slow rank: the noise is in changes from step to step, and the spread is that
  * of the faster half. */
 static void measure_noise(struct judging *j, enum measure measure)
@@ -200,11 +218,8 @@ static void measure_noise(struct judging *j, enum measure measure)
                            ? value_of_rank(levels.items, levels.count, (levels.count - 1) / 4)
                            : middle;
     j->spread[measure] = (double)(middle - quartile) / median_deviation;
-    for (size_t first = 0, end = 0; measure == COMPUTE && first < j->steps.count; first = end) {
-        end = member_end(j, first);
-        if (median_excess(j, first, end, measure) == middle)
-            j->typical = &j->cluster->ranks.items[steps[first].member].summary;
-    }
+    if (measure == COMPUTE)
+        choose_typical(j, middle);
     vec_free(&changes);
     vec_free(&levels);
     vec_free(&peaks);
@@ -247,9 +262,10 @@ static void compare_kernels(const struct judging *j, struct verdict *verdict)
     free(theirs);
 }
 
-/* Steps that nobody marked end at a guess, and a second stream's kernels fall on either side of it. More work
- * in such a step is real only if the capture's kernels also took longer in sum. */
-static bool has_only_moved(const struct judging *j, const struct verdict *verdict)
+/* A second stream's kernels overlap the first's more or less, as the threads run, which makes none of them
+ * slower. And steps that nobody marked end at a guess, with such kernels on either side of it: other work in
+ * one counts only if the capture's kernels also took longer in sum. */
+static bool has_only_moved(const struct judging *j, const struct verdict *verdict, int64_t in_kernels)
 {
     const struct rank_summary *own = &j->cluster->ranks.items[verdict->rank].summary;
     int64_t longer = 0;
@@ -257,12 +273,13 @@ static bool has_only_moved(const struct judging *j, const struct verdict *verdic
         longer += kind->duration;
     vec_each (kind, &j->typical->kernels)
         longer -= kind->duration;
-    return own->is.step_source == STEPS_SEQUENCE && 2 * longer < verdict->lost;
+    return own->is.step_source == STEPS_SEQUENCE &&
+           2 * (verdict->more_work != 0 ? longer : in_kernels) < verdict->lost;
 }
 
 /* False if the job's design explains it. */
 static bool find_cause(const struct judging *j, struct verdict *verdict, enum measure measure,
-                       int64_t in_pauses)
+                       int64_t in_pauses, int64_t in_kernels)
 {
     if (measure == IDLE) {
         verdict->cause = 2 * in_pauses > verdict->lost ? SLOW_LATE_ARRIVAL : SLOW_HOST;
@@ -273,7 +290,7 @@ static bool find_cause(const struct judging *j, struct verdict *verdict, enum me
     bool has_more =
         verdict->more_work > fmax(least_more_work, (double)verdict->lost / (double)verdict->usual / 4);
     verdict->cause = has_more ? SLOW_MORE_WORK : SLOW_KERNELS;
-    if (has_more && has_only_moved(j, verdict))
+    if (has_only_moved(j, verdict, in_kernels))
         return false;
     /* A busy expert slows the experts' kernels, and a slow card nearly all. */
     return !j->set->mixes_experts || (!has_more && 4 * verdict->slow_kinds > 3 * verdict->kinds);
@@ -297,7 +314,7 @@ static void judge_rank(struct judging *j, size_t first, size_t end, enum measure
                      level > least_excess(j, &steps[(first + end) / 2], measure);
     struct verdict verdict = {.rank = steps[first].member, .compared = end - first};
     indices slow = {0};
-    int64_t in_pauses = 0;
+    int64_t in_pauses = 0, in_kernels = 0;
     for (const struct comparison *step = steps + first; step < steps + end; step++) {
         double least = is_steady ? least_excess(j, step, measure) / 2 : least_alone(j, step, measure);
         double lost = (double)excess(step, measure);
@@ -311,11 +328,12 @@ static void judge_rank(struct judging *j, size_t first, size_t end, enum measure
         verdict.usual += step->usual[measure];
         verdict.longest_pause = MAX(verdict.longest_pause, step->own[PAUSE]);
         in_pauses += excess(step, PAUSE);
+        in_kernels += excess(step, KERNEL_TIME);
         enum measure work = step->usual[ELEMENTS] ? ELEMENTS : KERNELS;
         verdict.more_work += quotient((double)excess(step, work), (double)step->usual[work]);
     }
     verdict.more_work = quotient(verdict.more_work, (double)slow.count);
-    if (slow.count && find_cause(j, &verdict, measure, in_pauses)) {
+    if (slow.count && find_cause(j, &verdict, measure, in_pauses, in_kernels)) {
         vec_each (step, &slow)
             rank->steps[*step].is_slow = true;
         vec_push(j->found, verdict);

@@ -113,6 +113,7 @@ static void sum_kernels(struct summarizing *s)
         uint32_t step = step_at(&s->summary, task->start);
         if (step != NONE) {
             s->summary.steps.items[step].kernels++;
+            s->summary.steps.items[step].kernel_time += task->end - task->start;
             s->summary.steps.items[step].elements += known[id].elements;
         }
     }

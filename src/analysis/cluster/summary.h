@@ -13,6 +13,7 @@ struct rank_step {
     int64_t longest_pause;     /* Of the free time. */
     int64_t receiving;         /* In hcom_receive, which msprof-analyze calls the bubble. */
     int64_t launch_gap;        /* The median time between two launches of its kernels on the host. */
+    int64_t kernel_time;       /* Their durations in sum, overlapping or not. */
     double elements;           /* In its kernels' inputs. 0 below level 1. */
 };
 
