@@ -90,6 +90,29 @@ static int take_lock(struct staging *staging)
     return error;
 }
 
+static void enlist(struct staging *staging)
+{
+    static bool registered;
+    pthread_mutex_lock(&open_lock);
+    staging->outer = open_staging;
+    open_staging = staging;
+    registered = registered || remove_open_at_end();
+    pthread_mutex_unlock(&open_lock);
+    staging->is_open = true;
+}
+
+static void remove_and_delist(struct staging *staging)
+{
+    remove_tree(staging->path);
+    pthread_mutex_lock(&open_lock);
+    struct staging *_Atomic *link = &open_staging;
+    while (*link != staging)
+        link = &(*link)->outer;
+    *link = staging->outer;
+    pthread_mutex_unlock(&open_lock);
+    staging->is_open = false;
+}
+
 /* The directory's name holds the stamp against other writers. Returns -EEXIST if it is taken. */
 static int claim(struct staging *staging, const char *beside, struct intern *stamps)
 {
@@ -99,12 +122,13 @@ static int claim(struct staging *staging, const char *beside, struct intern *sta
     staging->path = formatted("%s/" STAGING_PREFIX "%s", staging->root, staging->stamp);
     if (mkdir(staging->path, 0700) != 0)
         return -errno;
+    enlist(staging);
     /* Only now is the listing final for this stamp: another writer may just have published under it. */
     note_stamps(staging->root, stamps);
     note_stamps(beside, stamps);
     if (intern_find(stamps, staging->stamp, STAMP_SIZE - 1) == NONE)
         return 0;
-    rmdir(staging->path);
+    remove_and_delist(staging);
     return -EEXIST;
 }
 
@@ -125,16 +149,7 @@ int staging_open(struct staging *staging, const char *root, const char *beside)
     staging->has_older = intern_count(&stamps) > 0;
     intern_free(&stamps);
     free(beside_path);
-    if (error)
-        return error;
-    static bool registered;
-    pthread_mutex_lock(&open_lock);
-    registered = registered || remove_open_at_end();
-    staging->outer = open_staging;
-    open_staging = staging;
-    pthread_mutex_unlock(&open_lock);
-    staging->is_open = true;
-    return take_lock(staging);
+    return error ? error : take_lock(staging);
 }
 
 char *staging_scratch(struct staging *staging)
@@ -200,15 +215,8 @@ void staging_close(struct staging *staging)
 {
     if (staging->lock >= 0)
         close(staging->lock);
-    if (staging->is_open) {
-        remove_tree(staging->path);
-        pthread_mutex_lock(&open_lock);
-        struct staging *_Atomic *link = &open_staging;
-        while (*link != staging)
-            link = &(*link)->outer;
-        *link = staging->outer;
-        pthread_mutex_unlock(&open_lock);
-    }
+    if (staging->is_open)
+        remove_and_delist(staging);
     vec_each (file, &staging->files) {
         free(file->from);
         free(file->to);

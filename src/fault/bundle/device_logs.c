@@ -96,7 +96,11 @@ void gather_device_logs(struct gathering *g)
 {
     const char *directory = arena_text(&g->arena, "%s/device", g->scratch);
     const char *said = arena_text(&g->arena, "%s/said", g->scratch);
-    mkdir(directory, 0700);
+    if (mkdir(directory, 0700) != 0) {
+        g->error = -errno;
+        g->absence[PART_DEVICE] = "";
+        return;
+    }
     int status = run_tool(directory, said);
     sources found = {0};
     list_below(g, directory, "", ANY_DEPTH, NULL, NULL, &found);
