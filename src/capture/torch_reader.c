@@ -31,6 +31,9 @@ void torch_reader_close(struct torch_reader *reader)
     if (reader->error)
         add_loss(findings, file, UNKNOWN_COUNT, reader->effect, "cannot be read: %s",
                  strerror(reader->error));
+    else if (reader->fd >= 0 && !reader->size) /* torch_npu makes a file only when it has a record for it. */
+        add_loss(findings, file, UNKNOWN_COUNT, reader->effect,
+                 "is empty, as after a kill or on a full disk");
     if (reader->skipped)
         add_loss(findings, file, UNKNOWN_COUNT, reader->effect, "has %llu bytes that are no records",
                  (unsigned long long)reader->skipped);
