@@ -8,6 +8,8 @@
 #include "model/proc_text.h"
 #include "model/series.h"
 
+#include <math.h>
+
 #define EFFECT "rows of aicpu, dp or aicpu_mi are missing"
 
 static const struct record_kind aicpu_kind = HOST_KIND("aicpu.data", struct aicpu_record, EFFECT);
@@ -190,11 +192,11 @@ static void read_old_preparations(struct intake *in)
         read_messages(in, take_preparation);
         return;
     }
-    double ticks_per_us = meta_real(side_device_info(side), "hwts_frequency", 0);
+    uint64_t hz = (uint64_t)llround(meta_real(side_device_info(side), "hwts_frequency", 0) * 1e6);
     struct reader reader = reader_open(side, &in->kind, &in->device->findings);
     for (const struct old_preparation_record *record; (record = reader_next(&reader));) {
-        long double ticks = (long double)record->time_us * ticks_per_us;
-        add_preparation_body(in, ticks < 0x1p63 ? epoch_ns(&side->clock, (uint64_t)ticks) : BAD_TIME,
+        unsigned __int128 ticks = (unsigned __int128)record->time_us * hz / 1000000;
+        add_preparation_body(in, ticks <= INT64_MAX ? epoch_ns(&side->clock, (uint64_t)ticks) : BAD_TIME,
                              record->time_us, &record->preparation);
     }
 }
