@@ -88,11 +88,15 @@ static uint64_t find_counter_khz(void)
 #endif
 
 static pthread_once_t measured = PTHREAD_ONCE_INIT;
-static uint64_t counter_khz;
+static uint64_t counter_khz, counter_origin;
 
 static void measure(void)
 {
     counter_khz = find_counter_khz();
+    /* A counter need not start at boot: qemu's starts in 1970, and no device has been up since then. Whole
+     * years are left out, so that processes agree. */
+    uint64_t year = counter_khz * 1000 * 365 * 86400;
+    counter_origin = year ? read_counter() / year * year : 0;
 }
 
 uint64_t host_counter_khz(void)
@@ -116,14 +120,15 @@ static uint64_t boot_offset(uint32_t device)
 uint64_t host_count_at(uint32_t device, uint64_t ticks)
 {
     uint64_t khz = host_counter_khz();
-    return rescale(ticks - boot_offset(device), cairn_sim_chip()->counter_khz, khz ? khz : NS_PER_MS);
+    return counter_origin +
+           rescale(ticks - boot_offset(device), cairn_sim_chip()->counter_khz, khz ? khz : NS_PER_MS);
 }
 
 uint64_t cairn_sim_now(uint32_t device)
 {
     uint64_t khz = host_counter_khz();
-    return boot_offset(device) +
-           rescale(khz ? read_counter() : raw_ns(), khz ? khz : NS_PER_MS, cairn_sim_chip()->counter_khz);
+    return boot_offset(device) + rescale(khz ? read_counter() - counter_origin : raw_ns(),
+                                         khz ? khz : NS_PER_MS, cairn_sim_chip()->counter_khz);
 }
 
 uint64_t cairn_sim_ticks_to_ns(uint64_t ticks)
