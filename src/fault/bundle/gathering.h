@@ -44,6 +44,7 @@ struct tally {
 
 struct process {
     int64_t pid, began;
+    bool has_faulted;
 };
 
 struct gathering {
@@ -62,7 +63,7 @@ struct gathering {
     const char *program;              /* The name of the process that had the first, or null. */
     bool is_around;                   /* The time was chosen here, around a fault or the last line. */
     int64_t from, to;
-    VEC(struct process) processes; /* Whose logs are taken. */
+    VEC(struct process) processes; /* Whose logs are taken, by pid. */
 };
 
 /* The variable's value if it names a directory, else null. */

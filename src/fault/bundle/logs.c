@@ -166,20 +166,12 @@ static void choose_time(struct gathering *g, const logs *all)
         skip_earlier_runs(g, all, latest);
 }
 
-static bool has_faulted(const struct gathering *g, int64_t pid)
-{
-    vec_each (fault, &g->faults)
-        if ((*fault)->pid == pid)
-            return true;
-    return false;
-}
+DEFINE_SEARCH(processes_before, struct process, int64_t, item->pid < key)
 
 static struct process *process_of(const struct gathering *g, int64_t pid)
 {
-    vec_each (process, &g->processes)
-        if (process->pid == pid)
-            return process;
-    return NULL;
+    size_t at = processes_before(g->processes.items, g->processes.count, pid);
+    return at < g->processes.count && g->processes.items[at].pid == pid ? &g->processes.items[at] : NULL;
 }
 
 static void list_processes(struct gathering *g, const logs *all)
@@ -189,9 +181,31 @@ static void list_processes(struct gathering *g, const logs *all)
         if (!log->is_taken)
             continue;
         if (!g->processes.count || vec_last(&g->processes)->pid != log->pid)
-            vec_push(&g->processes, {log->pid, log->began});
+            vec_push(&g->processes, {.pid = log->pid, .began = log->began});
         vec_last(&g->processes)->began = MIN(vec_last(&g->processes)->began, log->began);
     }
+    vec_each (fault, &g->faults) {
+        struct process *process = process_of(g, (*fault)->pid);
+        if (process)
+            process->has_faulted = true;
+    }
+}
+
+DEFINE_SORT(sort_times, int64_t, *a < *b)
+DEFINE_SEARCH(times_before, int64_t, int64_t, *item < key)
+
+static void take_started_with_faulted(const struct gathering *g, logs *all)
+{
+    VEC(int64_t) starts = {0};
+    vec_each (process, &g->processes)
+        if (process->has_faulted)
+            vec_push(&starts, process->began);
+    sort_times(starts.items, starts.count, NULL);
+    vec_each (log, all) {
+        size_t at = times_before(starts.items, starts.count, log->began - SAME_START);
+        log->is_taken |= at < starts.count && starts.items[at] <= log->began + SAME_START;
+    }
+    vec_free(&starts);
 }
 
 /* Pids repeat, above all in containers, so a pid alone does not bring in a process's older files. */
@@ -202,17 +216,15 @@ static void take_around(struct gathering *g, logs *all)
     list_processes(g, all);
     for (size_t i = all->count; i--;) {
         struct log *log = &all->items[i], *next = i + 1 < all->count && log[1].follows ? log + 1 : NULL;
-        if (log->began > g->to || !process_of(g, log->pid))
+        const struct process *process = process_of(g, log->pid);
+        if (log->began > g->to || !process)
             continue;
         bool was_open = !next || next->began > g->to;
         bool was_rotated = next && next->is_taken && next->began - log->ended <= MARGIN;
-        log->is_taken |= was_open || (was_rotated && has_faulted(g, log->pid));
+        log->is_taken |= was_open || (was_rotated && process->has_faulted);
     }
     list_processes(g, all);
-    vec_each (process, &g->processes)
-        if (has_faulted(g, process->pid))
-            vec_each (log, all)
-                log->is_taken |= llabs(log->began - process->began) <= SAME_START;
+    take_started_with_faulted(g, all);
 }
 
 static bool is_of(const struct log *log, const struct fault *fault)

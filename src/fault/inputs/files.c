@@ -26,6 +26,14 @@ static bool is_dump(const char *path)
            ((digits == 16 || digits == 17) && strchr(name, '.') != dot && !strstr(name, ".log."));
 }
 
+/* A capture has thousands, and the patterns below are slow. */
+static bool is_slice(const char *name)
+{
+    const char *mark = strstr(name, ".slice_"), *number = mark ? mark + strlen(".slice_") : "";
+    size_t digits = strspn(number, "0123456789");
+    return digits && (!number[digits] || strcmp(number + digits, ".done") == 0);
+}
+
 enum input_kind kind_of_file(const char *path)
 {
     /* Programs and reports quote errors that did not happen here, and checkpoints are zip archives. */
@@ -43,6 +51,8 @@ enum input_kind kind_of_file(const char *path)
     const char *name = last_part(path);
     if (text_starts(text_of(name), "plog-") && text_ends(text_of(name), ".log"))
         return INPUT_LOG;
+    if (is_slice(name))
+        return INPUT_OTHER;
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (fnmatch(kinds[i].pattern, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
             return kinds[i].kind;
@@ -84,7 +94,8 @@ static int list(struct inputs *inputs, const char *path, struct intern *seen, bo
 
 static int is_listed(const struct dirent *entry)
 {
-    return fnmatch("@(.|..|.git|__MACOSX|__pycache__)", entry->d_name, FNM_EXTMATCH) != 0;
+    return !strchr("._", *entry->d_name) ||
+           fnmatch("@(.|..|.git|__MACOSX|__pycache__)", entry->d_name, FNM_EXTMATCH) != 0;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): PATH_MAX bounds the depth. */
