@@ -4,6 +4,7 @@
 #include "analysis/steps.h"
 #include "base/parallel.h"
 #include "base/sort.h"
+#include "base/tuples.h"
 #include "format/host_records.h"
 #include "model/communication.h"
 #include "model/steps.h"
@@ -14,7 +15,8 @@ struct matching {
     struct diff *diff;
     const struct profile *const *profiles;
     bool by_shape;
-    struct intern texts, keys; /* A key's id is its change's index. */
+    struct intern texts;
+    struct tuples keys; /* A key's number is its change's index. */
     uint32_t *of_work[DIFF_SIDES];
     indices of_collective[DIFF_SIDES]; /* For each communication operator, device by device. */
 };
@@ -42,9 +44,10 @@ static uint32_t change_of(struct matching *m, const struct profile *profile, nam
                             bare(profile, inputs.data_types), .shape_count = 1, .communicates = !work};
     change.communicates |= text_ends(change.name, "AivKernel") || text_ends(change.name, "AicpuKernel");
     change.operator_id = intern(&m->texts, change.name.data, change.name.size);
-    uint32_t key[] = {change.operator_id, intern(&m->texts, change.shapes.data, change.shapes.size),
-                      intern(&m->texts, change.data_types.data, change.data_types.size), change.communicates};
-    uint32_t id = intern(&m->keys, key, sizeof key);
+    uint32_t shapes = intern(&m->texts, change.shapes.data, change.shapes.size);
+    uint32_t data_types = intern(&m->texts, change.data_types.data, change.data_types.size);
+    uint32_t id =
+        tuple_number(&m->keys, (struct tuple){change.operator_id, {shapes, data_types, change.communicates}});
     if (id == m->diff->changes.count)
         vec_push(&m->diff->changes, change);
     return id;
@@ -199,7 +202,7 @@ struct diff diff_profiles(const struct profile *const profiles[DIFF_SIDES], cons
         vec_free(&m.of_collective[side]);
     }
     intern_free(&m.texts);
-    intern_free(&m.keys);
+    tuples_free(&m.keys);
     bool is_large = count_operators(profiles[BEFORE]) + count_operators(profiles[AFTER]) > WORTH_THREADS;
     (is_large ? parallel_for : serial_for)(diff.changes.count, estimate_change, diff.changes.items);
     vec_each (change, &diff.changes)

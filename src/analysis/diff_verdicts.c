@@ -3,6 +3,7 @@
  * scatter. */
 #include "analysis/diff.h"
 #include "base/sort.h"
+#include "base/tuples.h"
 
 #include <math.h>
 
@@ -254,13 +255,13 @@ static void decide_sum(struct summing *s, double runs, double allowed)
 /* An operator with many shapes and few runs of each can shift as a whole, though no shape stands out. */
 static void add_operators(struct diff *diff)
 {
-    struct intern ids = {0};
+    struct tuples ids = {0};
     VEC(struct summing) sums = {0};
     vec_reserve(&sums, 1);
     vec_each (change, &diff->changes) {
         if (!has_both(change) || change->communicates)
             continue;
-        uint32_t at = intern(&ids, &change->operator_id, sizeof change->operator_id);
+        uint32_t at = tuple_number(&ids, (struct tuple){.id = change->operator_id});
         if (at == sums.count)
             vec_push(&sums, {0});
         struct summing *s = &sums.items[at];
@@ -275,7 +276,7 @@ static void add_operators(struct diff *diff)
             vec_push(&diff->changes, s->sum);
     }
     vec_free(&sums);
-    intern_free(&ids);
+    tuples_free(&ids);
 }
 
 void judge_changes(struct diff *diff)

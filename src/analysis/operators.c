@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/sort.h"
+#include "base/tuples.h"
 #include "model/totals.h"
 
 #include <ctype.h>
@@ -21,9 +22,14 @@ static struct text without_hash(struct text title)
     return title;
 }
 
+static bool has_type(const struct work *work)
+{
+    return work->op_type != NAME_NA && work->op_type != NAME_EMPTY;
+}
+
 struct text operator_type(const struct profile *profile, const struct work *work)
 {
-    if (work->op_type != NAME_NA && work->op_type != NAME_EMPTY)
+    if (has_type(work))
         return name_text(profile, work->op_type);
     struct text title = name_text(profile, work->op_name), type = without_hash(title);
     if (type.size < title.size || !text_starts(title, "aclnn"))
@@ -34,25 +40,51 @@ struct text operator_type(const struct profile *profile, const struct work *work
     return first != last && rest && isupper((unsigned char)last[1]) ? (struct text){last + 1, rest} : title;
 }
 
+/* A group in the making, small enough to sort quickly. */
+struct sum {
+    double total;
+    uint64_t count;
+    uint32_t work;
+};
+
 struct grouping {
     const struct profile *profile;
     enum operator_key key;
-    struct intern titles, keys;
+    struct intern parts; /* Titles that are only a part of a name. */
+    struct tuples keys;
+    VEC(struct sum) sums; /* For each key. */
 };
 
-static uint32_t group_for(struct grouping *g, const struct work *work, struct text title)
+static struct text title_of(const struct grouping *g, const struct work *work)
 {
-    uint32_t key[4] = {intern(&g->titles, title.data, title.size), work->task_type};
-    if (g->key == BY_NAME)
-        key[2] = work->op_type;
-    if (g->key == BY_SHAPE) {
-        key[2] = work->tensors[TENSOR_INPUT].shapes;
-        key[3] = work->tensors[TENSOR_INPUT].data_types;
-    }
-    return intern(&g->keys, key, sizeof key);
+    return g->key == BY_NAME ? name_text(g->profile, work->op_name) : operator_type(g->profile, work);
 }
 
-DEFINE_SORT(sort_groups, struct operator_group, a->spread.total > b->spread.total)
+/* Its name if the profile has that text, else a number above all names. */
+static uint32_t title_id(struct grouping *g, const struct work *work)
+{
+    if (g->key == BY_NAME)
+        return work->op_name;
+    if (has_type(work))
+        return work->op_type;
+    struct text title = title_of(g, work);
+    uint32_t id = intern_find(&g->profile->strings, title.data, title.size);
+    return id != NONE ? id : intern_count(&g->profile->strings) + intern(&g->parts, title.data, title.size);
+}
+
+static uint32_t group_for(struct grouping *g, const struct work *work)
+{
+    struct tuple key = {title_id(g, work), {work->task_type}};
+    if (g->key == BY_NAME)
+        key.rest[1] = work->op_type;
+    if (g->key == BY_SHAPE) {
+        key.rest[1] = work->tensors[TENSOR_INPUT].shapes;
+        key.rest[2] = work->tensors[TENSOR_INPUT].data_types;
+    }
+    return tuple_number(&g->keys, key);
+}
+
+DEFINE_SORT(sort_sums, struct sum, a->total > b->total)
 
 static void measure(void *context, size_t index, unsigned worker)
 {
@@ -73,18 +105,21 @@ static void find_groups(struct operator_groups *groups, struct grouping *g, cons
         groups->total += by_work[i].total;
         if (is_bookkeeping(profile, work->task_type))
             continue;
-        struct text title =
-            g->key == BY_NAME ? name_text(profile, work->op_name) : operator_type(profile, work);
-        uint32_t at = groups->group_of[i] = group_for(g, work, title);
-        if (at >= groups->all.count)
-            vec_push(&groups->all, {.work = work, .title = title});
-        groups->all.items[at].spread.count += by_work[i].count;
-        groups->all.items[at].spread.total += by_work[i].total;
+        uint32_t at = groups->group_of[i] = group_for(g, work);
+        if (at >= g->sums.count)
+            vec_push(&g->sums, {.work = (uint32_t)i});
+        g->sums.items[at].count += by_work[i].count;
+        g->sums.items[at].total += by_work[i].total;
     }
-    sort_groups(groups->all.items, groups->all.count, NULL);
-    uint32_t *moved_to = resize(NULL, groups->all.count + 1, sizeof *moved_to);
-    vec_each (group, &groups->all)
-        moved_to[groups->group_of[group->work - profile->works.items]] = group - groups->all.items;
+    sort_sums(g->sums.items, g->sums.count, NULL);
+    uint32_t *moved_to = resize(NULL, g->sums.count + 1, sizeof *moved_to);
+    vec_reserve(&groups->all, g->sums.count);
+    vec_each (sum, &g->sums) {
+        const struct work *work = &profile->works.items[sum->work];
+        moved_to[groups->group_of[sum->work]] = (uint32_t)groups->all.count;
+        vec_push(&groups->all,
+                 {work, title_of(g, work), .spread = {.count = sum->count, .total = sum->total}});
+    }
     for (size_t i = 0; i < profile->works.count; i++)
         if (groups->group_of[i] != NONE)
             groups->group_of[i] = moved_to[groups->group_of[i]];
@@ -99,8 +134,9 @@ struct operator_groups group_operators(const struct profile *profile, const stru
     struct durations *by_work = total_works(profile, only);
     find_groups(&groups, &g, by_work);
     free(by_work);
-    intern_free(&g.titles);
-    intern_free(&g.keys);
+    intern_free(&g.parts);
+    tuples_free(&g.keys);
+    vec_free(&g.sums);
 
     size_t runs = 0;
     vec_each (group, &groups.all)

@@ -5,6 +5,7 @@
 #include "analysis/spread.h"
 #include "analysis/step_sources.h"
 #include "base/sort.h"
+#include "base/tuples.h"
 
 #include <math.h>
 
@@ -24,7 +25,7 @@ DEFINE_SORT(sort_by_uses, uint32_t, ((const uint32_t *)context)[*a] < ((const ui
 static void read_sequence(struct sequence *s, const struct profile *profile)
 {
     uint32_t *symbol_of = zeroed(profile->works.count + 1, sizeof *symbol_of); /* By work, plus one. */
-    struct intern kinds = {0};
+    struct tuples kinds = {0};
     s->uses.room = profile->works.count + 1;
     s->uses.items = zeroed(s->uses.room, sizeof *s->uses.items);
     vec_reserve(&s->tasks, s->device->tasks.count);
@@ -35,13 +36,13 @@ static void read_sequence(struct sequence *s, const struct profile *profile)
             continue;
         uint32_t *symbol = &symbol_of[work - profile->works.items];
         if (!*symbol)
-            *symbol = intern(&kinds, (name[]){work->op_name, work->runtime_type}, 2 * sizeof(name)) + 1;
-        s->uses.count = intern_count(&kinds);
+            *symbol = tuple_number(&kinds, (struct tuple){work->op_name, {work->runtime_type}}) + 1;
+        s->uses.count = kinds.all.count;
         s->uses.items[*symbol - 1]++;
         vec_push(&s->tasks, task - s->device->tasks.items);
         vec_push(&s->symbols, *symbol - 1);
     }
-    intern_free(&kinds);
+    tuples_free(&kinds);
     free(symbol_of);
 }
 

@@ -5,13 +5,26 @@
 #endif
 #include <xxhash.h>
 
+static uint32_t slot_for(const struct intern *table, uint32_t id, uint32_t hash)
+{
+    return (hash & ~(uint32_t)table->mask) | (id + 1);
+}
+
+/* NONE for an empty slot. */
+static uint32_t id_in(const struct intern *table, uint32_t slot)
+{
+    return (slot & (uint32_t)table->mask) - 1;
+}
+
 static uint32_t *slot_of(const struct intern *table, const void *data, size_t size, uint32_t hash)
 {
     for (size_t at = hash;; at++) {
         uint32_t *slot = &table->slots[at & table->mask];
         if (!*slot)
             return slot;
-        const struct intern_entry *entry = &table->entries.items[*slot - 1];
+        if ((*slot ^ hash) > table->mask) /* Another's, known without the cache miss of its entry. */
+            continue;
+        const struct intern_entry *entry = &table->entries.items[id_in(table, *slot)];
         if (entry->hash == hash && entry->size == size &&
             (!size || memcmp(table->data.items + entry->offset, data, size) == 0))
             return slot;
@@ -20,14 +33,18 @@ static uint32_t *slot_of(const struct intern *table, const void *data, size_t si
 
 static void grow(struct intern *table)
 {
+    enum { AHEAD = 16 };
     table->mask = table->mask * 2 + 1 + (table->slots ? 0 : 62);
     free(table->slots);
     table->slots = zeroed(table->mask + 1, sizeof *table->slots);
-    for (uint32_t id = 0; id < intern_count(table); id++) {
-        size_t at = table->entries.items[id].hash;
+    const struct intern_entry *entries = table->entries.items;
+    for (uint32_t id = 0, count = intern_count(table); id < count; id++) {
+        if (count - id > AHEAD)
+            __builtin_prefetch(&table->slots[entries[id + AHEAD].hash & table->mask], 1);
+        size_t at = entries[id].hash;
         while (table->slots[at & table->mask])
             at++;
-        table->slots[at & table->mask] = id + 1;
+        table->slots[at & table->mask] = slot_for(table, id, entries[id].hash);
     }
 }
 
@@ -42,14 +59,14 @@ __attribute__((flatten)) uint32_t intern(struct intern *table, const void *data,
         vec_push(&table->entries, {table->data.count, (uint32_t)size, hash});
         vec_append(&table->data, data, size);
         vec_append(&table->data, "\0\0\0\0\0\0\0", 8 - size % 8);
-        *slot = intern_count(table);
+        *slot = slot_for(table, intern_count(table) - 1, hash);
     }
-    return *slot - 1;
+    return id_in(table, *slot);
 }
 
 uint32_t intern_find(const struct intern *table, const void *data, size_t size)
 {
-    return table->slots ? *slot_of(table, data, size, (uint32_t)XXH3_64bits(data, size)) - 1 : NONE;
+    return table->slots ? id_in(table, *slot_of(table, data, size, (uint32_t)XXH3_64bits(data, size))) : NONE;
 }
 
 uint32_t intern_format(struct intern *table, const char *format, ...)

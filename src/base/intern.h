@@ -12,7 +12,7 @@ struct intern_entry {
 struct intern {
     bytes data; /* Each string starts on a multiple of 8 and is followed by a null. */
     VEC(struct intern_entry) entries;
-    uint32_t *slots; /* An id plus one. */
+    uint32_t *slots; /* An id plus one, and above `mask` the hash's bits. */
     size_t mask;
 };
 

@@ -6,13 +6,13 @@
 
 static bool is_absent(struct text cell)
 {
-    static const char *const words[] = {"N/A", "#N/A", "NA", "NaN", "None", "null", "-"};
-    if (cell.size > 4 || (cell.size && isdigit((unsigned char)*cell.data)))
-        return false;
+    static const char words[][5] = {"N/A", "#N/A", "NA", "NaN", "None", "null", "-"};
+    if (!cell.size || cell.size > 4 || isdigit((unsigned char)*cell.data))
+        return !cell.size;
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (cell.size == strlen(words[i]) && !strncasecmp(cell.data, words[i], cell.size))
+        if (words[i][cell.size - 1] && !words[i][cell.size] && !strncasecmp(cell.data, words[i], cell.size))
             return true;
-    return !cell.size;
+    return false;
 }
 
 static bool refuse_cell(struct kernel_csv *csv, enum kernel_column column, const char *wanted)

@@ -1,4 +1,5 @@
 #include "base/intern.h"
+#include "base/tuples.h"
 #include "seeded.h"
 
 #include <string.h>
@@ -53,11 +54,27 @@ static void numbers_strings_as_a_list_does(void **state)
     intern_free(&table);
 }
 
+static void numbers_tuples_as_intern_does(void **state)
+{
+    (void)state;
+    struct intern plain = {0};
+    struct tuples tuples = {0};
+    for (int round = 0; round < 20000; round++) {
+        struct tuple tuple = {(uint32_t)random_below(3000), {0}};
+        tuple.rest[random_below(3)] = (uint32_t)random_below(3);
+        assert_int_equal(tuple_number(&tuples, tuple), intern(&plain, &tuple, sizeof tuple));
+    }
+    assert_int_equal(tuples.all.count, intern_count(&plain));
+    tuples_free(&tuples);
+    intern_free(&plain);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_empty_table_holds_not_even_the_empty_string),
         cmocka_unit_test(numbers_strings_as_a_list_does),
+        cmocka_unit_test(numbers_tuples_as_intern_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
