@@ -53,3 +53,8 @@ static inline struct text text_without_bom(struct text text)
 {
     return text_starts(text, "\xEF\xBB\xBF") ? (struct text){text.data + 3, text.size - 3} : text;
 }
+
+static inline struct text text_from(struct text text, size_t at)
+{
+    return (struct text){text.data + at, text.size - at};
+}

@@ -168,6 +168,39 @@ void mask_metadata(struct masking *masking, bytes *metadata)
     }
 }
 
+/* In "ProcessName:<name>", /proc's "<id> (<name>) R ..." or perf's "<ms> (<ms> ms): <name>/<id> <call>(...".
+ */
+static struct text program_in(struct text line)
+{
+    enum { NAME_ROOM = 17 }; /* In perf's lines: the kernel's 15 bytes, after a blank and before a slash. */
+    static const char label[] = "ProcessName:", before[] = "ms): ";
+    if (text_starts(line, label))
+        return text_from(line, strlen(label));
+    size_t digits = 0;
+    while (digits < line.size && isdigit((unsigned char)line.data[digits]))
+        digits++;
+    if (digits && text_starts(text_from(line, digits), " (")) {
+        struct text rest = text_from(line, digits + strlen(" ("));
+        const char *end = memrchr(rest.data, ')', rest.size);
+        return (struct text){rest.data, end ? (size_t)(end - rest.data) : rest.size};
+    }
+    const char *at = memmem(line.data, line.size, before, strlen(before));
+    struct text rest = text_from(line, at ? (size_t)(at - line.data) + strlen(before) : line.size);
+    for (size_t i = MIN(rest.size, NAME_ROOM); i-- > 1;)
+        if (rest.data[i - 1] == '/' && isdigit((unsigned char)rest.data[i]) && !memmem(rest.data, i, ": ", 2))
+            return (struct text){rest.data, i - 1};
+    return (struct text){line.data, 0};
+}
+
+void mask_programs(struct masking *masking, char *text, size_t size)
+{
+    for (struct text rest = {text, size}; rest.size;) {
+        struct text program = program_in(text_line(&rest));
+        if (program.size)
+            mask_whole(masking, (char *)program.data, program.size);
+    }
+}
+
 typedef struct mark_record *mark_pointer;
 DEFINE_SORT(sort_pieces, mark_pointer, (*a)->id != (*b)->id ? (*a)->id < (*b)->id : *a < *b)
 

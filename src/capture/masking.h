@@ -20,6 +20,9 @@ void mask_metadata(struct masking *masking, bytes *metadata);
 void mask_text(struct masking *masking, char *text, size_t size);
 void mask_whole(struct masking *masking, char *text, size_t size);
 
+/* The names of processes and threads in a sampler's text. */
+void mask_programs(struct masking *masking, char *text, size_t size);
+
 /* A whole stream of host records. */
 void mask_marks(struct masking *masking, bytes *records);
 

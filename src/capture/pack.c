@@ -133,6 +133,8 @@ static void add_stream(struct packing *p, const struct stream *stream)
         starts[i + 1] = content.count;
         free(path);
     }
+    if (!is_marks && !strstr(stream->kind, "hash_dic"))
+        mask_programs(&p->pack->masking, content.items, content.count);
     if (is_marks)
         mask_marks(&p->pack->masking, &content);
     else

@@ -1,6 +1,7 @@
 """cairn pack hides who made a capture, and changes no result."""
 
 import json
+import re
 import subprocess
 import tarfile
 
@@ -73,6 +74,21 @@ def test_a_path_that_is_cut_over_two_marks(build, tmp_path, prof):
     pack(build, tmp_path, prof)
     packed = contents(tmp_path / "capture.tar.gz")
     assert (b"bob" in packed, b"project" in packed, b" done" in packed) == (False, False, True)
+
+
+def test_sampled_programs_are_masked(build, tmp_path, prof):
+    Capture(A2).write(prof)
+    (prof / "host/data").mkdir(exist_ok=True)
+    for name, text in {
+        "7-CpuUsage.data": "7 (secret (a) b) S 1 2\nProcessName:secret (a) b\ncpu 1 2\n",
+        "host_syscall.data": "1.5 (0.1 ms): secret/x/8 futex() = 0\n2.5 (0.1 ms): read(fd: 3) = 0\n",
+    }.items():
+        (prof / f"host/data/{name}.slice_0").write_text(text)
+    pack(build, tmp_path, prof)
+    packed = contents(tmp_path / "capture.tar.gz")
+    assert re.search(rb"7 \((x+\d+)\) S 1 2\nProcessName:\1\ncpu 1 2\n", packed)
+    assert re.search(rb"ms\): x+\d+/8 futex\(\) = 0\n2.5 \(0.1 ms\): read\(fd: 3\) = 0\n", packed)
+    assert b"secret" not in packed
 
 
 def test_real_captures_give_the_same_reports(build, export, shared, tmp_path):

@@ -13,11 +13,6 @@ static inline bool is_blank(char c)
     return (unsigned char)c <= ' ';
 }
 
-static inline struct text text_from(struct text text, size_t at)
-{
-    return (struct text){text.data + at, text.size - at};
-}
-
 void skip_blanks(struct text *rest);
 bool take(struct text *rest, const char *phrase);
 
