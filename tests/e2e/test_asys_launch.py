@@ -4,6 +4,7 @@ import os
 import random
 import shlex
 import signal
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -35,6 +36,15 @@ def test_it_bundles_what_the_task_wrote_and_returns_its_status(site):
     assert sorted(files[SCREEN].splitlines()) == [b"1 1 0", b"oh"]
     assert files[COMMAND].decode() == task
     assert list(site.output.iterdir()) == site.made
+
+
+def test_a_task_without_logs_gets_no_files_of_a_run_beside_it(site):
+    meanwhile = datetime.now() + timedelta(days=2)  # After the start, in any time zone.
+    site.fault(pid=5, time=meanwhile)
+    site.dump(site.cwd, meanwhile)
+    files = site.run("launch", "--task=true")
+    assert names_under(files, "dfx/log/host/cann") | names_under(files, "dfx/data-dump") == set()
+    assert KERNEL not in site.stdout
 
 
 def test_other_files_of_the_task_are_kept(site):

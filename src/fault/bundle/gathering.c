@@ -162,5 +162,7 @@ bool is_timely(const struct gathering *g, const struct source *source)
 {
     int64_t time = log_clock_in_name(source->below);
     time = time ? time : log_clock_of(source->status.st_mtime);
-    return is_tasks(g, source->path) || (time >= g->from && time <= g->to);
+    /* Without logs, nothing shows that the task used a card, and the file may be any other run's. */
+    bool may_be_ours = !g->request->task || g->processes.count;
+    return is_tasks(g, source->path) || (may_be_ours && time >= g->from && time <= g->to);
 }

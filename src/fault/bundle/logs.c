@@ -104,10 +104,9 @@ static void find_logs(struct gathering *g, logs *all)
     if (!root)
         root = work ? arena_text(&g->arena, "%s/log", work) : at_home(g, "ascend/log");
     list_logs(g, root, all);
-    if (g->request->task && !all->count) /* It has unset the variables. */
-        list_logs(g, at_home(g, "ascend/log"), all);
-    g->absence[PART_LOGS] = g->request->task ? "the task wrote none where it was told to"
-                                             : arena_text(&g->arena, "none in %s", root);
+    g->absence[PART_LOGS] =
+        g->request->task ? "the task wrote none where it was told to; asys collect takes those elsewhere"
+                         : arena_text(&g->arena, "none in %s", root);
     sort_logs(all->items, all->count, NULL);
     for (size_t i = 1; i < all->count; i++)
         all->items[i].follows = compare_series(&all->items[i - 1], &all->items[i]) == 0;
