@@ -158,6 +158,14 @@ void storage_abandon(void)
     storage = (struct storage){.lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1};
 }
 
+void storage_settle(const char *output, const char *run_tag, uint64_t limit_mb)
+{
+    struct stock stock = ageing_take_stock(output, run_tag);
+    uint64_t used = stock.bytes + stock.captures * CAPTURE_OVERHEAD;
+    if (used > limit_mb << 20)
+        ageing_delete_oldest(output, run_tag, used - (limit_mb << 20), false);
+}
+
 void storage_tidy(const char *output, const char *run_tag)
 {
     char path[PATH_MAX];

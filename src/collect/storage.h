@@ -28,5 +28,9 @@ uint64_t storage_generation(void);
  * not move it. The present, if the reading is not of this capture. */
 struct timespec storage_date(uint64_t count);
 
+/* Ages the run back within `limit_mb`, after a dead process's records were added. No process of it may run.
+ */
+void storage_settle(const char *output, const char *run_tag, uint64_t limit_mb);
+
 /* Removes the run's account, unless a process still uses it. For after a kill. */
 void storage_tidy(const char *output, const char *run_tag);

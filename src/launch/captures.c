@@ -1,6 +1,8 @@
 #include "launch/launch.h"
 
+#include "base/vec.h"
 #include "collect/files.h"
+#include "collect/storage.h"
 #include "launch/remains.h"
 
 #include <dirent.h>
@@ -36,6 +38,7 @@ size_t launch_each_capture(const struct launcher *launch, void (*visit)(const ch
     if (count < 0)
         fprintf(stderr, "msprof: cannot look for captures in %s: %m\n", launch->output);
     size_t found = 0;
+    VEC(char *) ended = {0};
     int looks = LOOK_LIMIT;
     for (int i = 0; i < count; i++) {
         char capture[PATH_MAX];
@@ -48,10 +51,17 @@ size_t launch_each_capture(const struct launcher *launch, void (*visit)(const ch
                         "  msprof --export=on --output=\"%s\"\n",
                         capture);
             else
-                visit(capture, context);
+                vec_push(&ended, formatted("%s", capture));
         }
         free(entries[i]);
     }
+    if (launch->storage_limit_mb && ended.count == found)
+        storage_settle(launch->output, launch->run_tag, launch->storage_limit_mb);
+    vec_each (capture, &ended) {
+        visit(*capture, context);
+        free(*capture);
+    }
+    vec_free(&ended);
     free(entries);
     remains_sweep();
     return found;

@@ -9,6 +9,7 @@
 struct launcher {
     char output[PATH_MAX]; /* Absolute, as the application may change directory. */
     char run_tag[RUN_TAG_LENGTH + 1];
+    uint64_t storage_limit_mb; /* 0 if none was given. */
 };
 
 /* Loads the driver and checks for a card, if one is needed. `simulate` is a chip's name, or null for a real

@@ -172,6 +172,7 @@ bool launch_make_output(const char *output, char absolute[PATH_MAX])
 
 bool launch_prepare(struct launcher *launch, const char *output, const struct settings *settings)
 {
+    launch->storage_limit_mb = settings->values[STORAGE_LIMIT];
     if (settings->has_application && !preload_collector())
         return false;
     if (!launch_make_output(output, launch->output))

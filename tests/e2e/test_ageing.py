@@ -171,3 +171,15 @@ def test_a_process_whose_tasks_have_all_gone_says_so(build, export, tmp_path):
     note = {"slices": 9, "bytes": MB, "until_ns": time.time_ns(), "disk_was_full": False}
     (capture / "host/cairn_aged.json").write_text(json.dumps(note))
     assert "No op_summary: ageing deleted its tasks" in export(capture, "--strict").process.stdout
+
+
+def test_what_is_added_behind_the_collectors_back_is_aged_too(build, tmp_path):
+    """As the records are that msprof recovers after a kill."""
+    add = 'cd "$1"/PROF_*/host/data && truncate -s 201M $2 && touch -d 2020-01-01 $2 $2.done'
+    flags = ["--simulate", "--storage-limit=200MB", f"--output={tmp_path}"]
+    words = [build / "examples/burst", tmp_path, "aging.additional.late.slice_0"]
+    process = msprof(build, *flags, "sh", "-c", f'"$0" --tasks=10 && {add}', *words)
+    (capture,) = captures(tmp_path)
+    assert process.returncode == 0, process.stderr
+    assert (aged(capture)["slices"], aged(capture)["bytes"]) == (1, 201 * MB)
+    assert len(Export(capture).csv("op_summary")) == 10
