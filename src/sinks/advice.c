@@ -161,7 +161,7 @@ static void print_text(struct sheet *sheet, const struct profile *profile, const
             vec_push(&told, *finding);
     sheet_heading(sheet, "Findings%s", told.count > 1 ? ", the largest first (their savings overlap)" : "");
     if (!told.count)
-        sheet_line(sheet, "None.");
+        sheet_line(sheet, "%s", advice->has_kernels ? "None." : "Not checked: there is no finished kernel.");
     size_t number = 0;
     vec_each (finding, &told) {
         const char *devices = devices_of(&arena, profile, finding, told.items, told.count);

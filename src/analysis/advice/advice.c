@@ -117,6 +117,7 @@ struct advice advise(const struct profile *profile)
             continue;
         struct work_use *uses = zeroed(profile->works.count, sizeof *uses);
         struct advising each[CHECKS + 1] = {survey(profile, device, uses)};
+        advice.has_kernels |= each[0].span_ns > 0;
         for (size_t i = 1; i < COUNT_OF(each); i++)
             each[i] = each[0];
         (device->tasks.count < FEW_TASKS ? serial_for : parallel_for)(CHECKS, run_check, each);

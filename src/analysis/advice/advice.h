@@ -52,6 +52,7 @@ struct advice {
     VEC(struct finding) findings;    /* The largest saving first. */
     VEC(struct finding) remarks;     /* No faults. Only prof_rule has them. */
     VEC(struct unchecked) unchecked; /* Each rule once. */
+    bool has_kernels;                /* Without any, no findings is no praise. */
 };
 
 struct advice advise(const struct profile *profile);

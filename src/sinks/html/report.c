@@ -103,7 +103,8 @@ static json_t *advice_part(const struct profile *profile)
     vec_each (rule, &advice.unchecked)
         json_array_append_new(unchecked,
                               json_pack("{ss ss}", "title", rule->rule->title, "flag", rule->flag));
-    json_t *part = json_pack("{so so}", "findings", page_rows_end(&rows, told), "unchecked", unchecked);
+    json_t *part = json_pack("{so so sb}", "findings", page_rows_end(&rows, told), "unchecked", unchecked,
+                             "hasKernels", advice.has_kernels);
     advice_free(&advice);
     return part;
 }

@@ -44,7 +44,8 @@ function findingsList() {
          : folded(`In ${finding.operators[0]} and ${show.count(finding.operatorCount - 1)} more`, finding.operators)));
   return [
     el("h3", "Findings"),
-    el("p.soft", findings.total ? "The largest first. They overlap, so their savings do not add up." : "No rule found anything to change."),
+    el("p.soft", findings.total ? "The largest first. They overlap, so their savings do not add up."
+      : data.advice.hasKernels ? "No rule found anything to change." : "Not checked: there is no finished kernel."),
     findings.rows.slice(0, 3).map(card),
     findings.rows.length > 3 && el("details", el("summary", show.counted(findings.rows.length - 3, "more finding")), findings.rows.slice(3).map(card)),
     findings.total > findings.rows.length && el("p.soft", `cairn stats lists all ${findings.total}.`),
