@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "base/walk.h"
+#include "capture/growth.h"
 #include "capture/internal.h"
 #include "capture/libarchive.h"
 
@@ -13,8 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Records pack about twentyfold. */
-enum { MOST_ENTRIES = 4 << 20, MOST_GROWTH = 1000, FREE_BYTES = 64 << 20, BUFFER = 256 << 10 };
+enum { MOST_ENTRIES = 4 << 20, BUFFER = 256 << 10 };
 
 bool may_be_archive(const char *path)
 {
@@ -38,11 +39,11 @@ char *archive_stem(const char *path)
 
 /* The entry's place below `directory`, or null if it would leave it or is no part of a capture. Windows'
  * tools write backslashes. */
-static char *place_of(const char *directory, const char *entry, bool *escapes)
+static char *place_of(const char *directory, const char *entry, bool wants_all, bool *escapes)
 {
     bytes path = {0};
     vec_append(&path, directory, strlen(directory));
-    bool in_capture = false, is_derived = false;
+    bool in_capture = wants_all, is_derived = false;
     for (const char *at = entry; *(at += strspn(at, "/\\")); at += strcspn(at, "/\\")) {
         struct text part = {at, strcspn(at, "/\\")};
         *escapes |= text_is(part, "..");
@@ -58,18 +59,22 @@ static char *place_of(const char *directory, const char *entry, bool *escapes)
                       text_starts(part, "JOB") || text_is(part, "FRAMEWORK") ||
                       (text_starts(part, "profiler_") && text_ends(part, ".json"));
     }
-    if (*escapes || is_derived || !in_capture)
+    if (*escapes || is_derived || !in_capture || path.count == strlen(directory))
         vec_free(&path);
     return path.items;
 }
 
 struct unpacking {
-    struct unpacked *result;
-    struct archive *archive;
     const char *directory;
-    uint64_t allowed; /* Bytes still. */
+    const char *place;  /* What messages call it. */
+    const char *advice; /* For when it cannot be written. */
+    bool wants_all;
+
+    struct archive *archive;
+    struct growth growth;
+    uint64_t packed_size;
     uint64_t read, escaping;
-    char *buffer;
+    char *buffer, *fault;
     bool is_refused;
 };
 
@@ -77,7 +82,7 @@ PRINTF_LIKE(3) static bool stop(struct unpacking *u, bool refuses, const char *f
 {
     va_list arguments;
     va_start(arguments, format);
-    u->result->fault = formatted_list(format, arguments);
+    u->fault = formatted_list(format, arguments);
     va_end(arguments);
     u->is_refused = refuses;
     return false;
@@ -92,7 +97,7 @@ static bool stop_at_damage(struct unpacking *u)
 
 static bool stop_at_bomb(struct unpacking *u)
 {
-    return stop(u, true, "unpacks to more than %d times its size, which no capture does", MOST_GROWTH);
+    return stop(u, true, GROWS_TOO_MUCH);
 }
 
 static bool copy_data(struct unpacking *u, int fd)
@@ -100,13 +105,11 @@ static bool copy_data(struct unpacking *u, int fd)
     for (ssize_t size; (size = libarchive.read_data(u->archive, u->buffer, BUFFER));) {
         if (size < 0)
             return stop_at_damage(u);
-        if ((uint64_t)size > u->allowed)
+        if (!growth_add(&u->growth, size))
             return stop_at_bomb(u);
-        u->allowed -= size;
         int error = write_whole(fd, u->buffer, size);
         if (error)
-            return stop(u, true, "cannot be unpacked in %s: %s. Choose another place with --dest=DIR",
-                        u->result->staging.root, strerror(-error));
+            return stop(u, true, "cannot be unpacked in %s: %s. %s", u->place, strerror(-error), u->advice);
         uint64_t read = libarchive.filter_bytes(u->archive, -1);
         progress_add(read - MIN(u->read, read));
         u->read = read;
@@ -114,21 +117,33 @@ static bool copy_data(struct unpacking *u, int fd)
     return true;
 }
 
+static bool is_too_deep(const char *name)
+{
+    size_t depth = 0;
+    for (; name && *name; name++)
+        depth += *name == '/' || *name == '\\';
+    return depth > ANY_DEPTH;
+}
+
 /* No link is ever made to a place that an entry names freely, so no later entry can lead outside. */
 static bool unpack_entry(struct unpacking *u, struct archive_entry *entry)
 {
-    if ((uint64_t)libarchive.entry_size(entry) > u->allowed)
+    if ((uint64_t)libarchive.entry_size(entry) > growth_allowed(u->packed_size) ||
+        !growth_add(&u->growth, ENTRY_COST))
         return stop_at_bomb(u);
     const char *name = libarchive.entry_pathname(entry), *twin = libarchive.entry_hardlink(entry);
+    if (is_too_deep(name))
+        return stop(u, true, "has folders more than %d deep", ANY_DEPTH);
     bool escapes = false, goes_on = true;
     char *path = name && (twin || libarchive.entry_filetype(entry) == AE_IFREG)
-                     ? place_of(u->directory, name, &escapes)
+                     ? place_of(u->directory, name, u->wants_all, &escapes)
                      : NULL;
-    char *twin_path = path && twin ? place_of(u->directory, twin, &escapes) : NULL;
+    char *twin_path = path && twin ? place_of(u->directory, twin, u->wants_all, &escapes) : NULL;
     u->escaping += escapes;
     if (!path || escapes) {
         free(path);
-        return true;
+        free(twin_path);
+        return growth_skip(&u->growth, u->archive, entry) || stop_at_bomb(u);
     }
     char *parent = formatted("%s", path);
     make_directories(dirname(parent), 0700);
@@ -140,15 +155,15 @@ static bool unpack_entry(struct unpacking *u, struct archive_entry *entry)
         goes_on = copy_data(u, fd);
         close(fd);
     } else if (!twin) {
-        goes_on = stop(u, true, "cannot be unpacked in %s: %s: %m", u->result->staging.root, name);
+        goes_on = stop(u, true, "cannot be unpacked in %s: %s: %m", u->place, name);
     }
     free(parent);
     free(twin_path);
     free(path);
-    return goes_on;
+    return goes_on && (growth_skip(&u->growth, u->archive, entry) || stop_at_bomb(u));
 }
 
-static void unpack_all(struct unpacking *u, const char *path)
+static void unpack_entries(struct unpacking *u, const char *path)
 {
     if (libarchive.read_open_filename(u->archive, path, BUFFER) != ARCHIVE_OK) {
         stop(u, true, "is neither a directory nor a readable tar or zip archive: %s",
@@ -167,6 +182,34 @@ static void unpack_all(struct unpacking *u, const char *path)
     }
     if (goes_on && u->escaping)
         stop(u, false, "has entries whose names lead out of it, which were left out");
+}
+
+static void unpack(struct unpacking *u, const char *path)
+{
+    if (!libarchive_load()) {
+        stop(u, true,
+             "cannot be unpacked without " LIBARCHIVE_FILE ": install libarchive, or unpack it yourself");
+        return;
+    }
+    struct stat status = {0};
+    stat(path, &status);
+    u->packed_size = status.st_size;
+    u->growth.outermost = u->archive = libarchive_reader();
+    u->buffer = resize(NULL, BUFFER, 1);
+    locale_t before = libarchive_names_begin();
+    progress_begin("Unpacking", status.st_size);
+    unpack_entries(u, path);
+    progress_end();
+    libarchive_names_end(before);
+    libarchive.read_free(u->archive);
+    free(u->buffer);
+}
+
+char *archive_unpack_whole(const char *path, const char *directory)
+{
+    struct unpacking u = {directory, directory, "Choose another place", .wants_all = true};
+    unpack(&u, path);
+    return u.fault;
 }
 
 /* Archives usually hold one directory, named like themselves. */
@@ -189,34 +232,22 @@ static char *top_of(const char *directory)
 bool archive_unpack(struct unpacked *unpacked, const char *path, const char *place)
 {
     *unpacked = (struct unpacked){.staging.lock = -1};
-    struct unpacking u = {.result = unpacked};
-    if (!libarchive_load())
-        return stop(&u, true,
-                    "cannot be unpacked without " LIBARCHIVE_FILE
-                    ": install libarchive, or unpack it yourself");
     const char *temporary = getenv("TMPDIR");
     place = place ? place : temporary ? temporary : "/tmp";
     unpacked->made = access(place, F_OK) != 0 ? formatted("%s", place) : NULL;
     int error = staging_open(&unpacked->staging, place, ".");
-    if (error)
-        return stop(&u, true, "cannot be unpacked in %s: %s. Choose another place with --dest=DIR", place,
-                    strerror(-error));
-    struct stat status = {0};
-    stat(path, &status);
+    static const char advice[] = "Choose another place with --dest=DIR";
+    if (error) {
+        unpacked->fault = formatted("cannot be unpacked in %s: %s. %s", place, strerror(-error), advice);
+        return false;
+    }
     char *directory = staging_scratch(&unpacked->staging);
     mkdir(directory, 0700);
-    u = (struct unpacking){unpacked, libarchive_reader(), directory,
-                           FREE_BYTES + (uint64_t)status.st_size * MOST_GROWTH,
-                           .buffer = resize(NULL, BUFFER, 1)};
-    locale_t before = libarchive_names_begin();
-    progress_begin("Unpacking", status.st_size);
-    unpack_all(&u, path);
-    progress_end();
-    libarchive_names_end(before);
-    libarchive.read_free(u.archive);
+    struct unpacking u = {directory, unpacked->staging.root, advice, .wants_all = false};
+    unpack(&u, path);
+    unpacked->fault = u.fault;
     unpacked->top = top_of(directory);
     unpacked->has_one_top = strcmp(unpacked->top, directory) != 0;
-    free(u.buffer);
     free(directory);
     return !u.is_refused;
 }

@@ -22,3 +22,7 @@ bool archive_unpack(struct unpacked *unpacked, const char *path, const char *pla
 
 /* Call it either way. */
 void archive_remove(struct unpacked *unpacked);
+
+/* Unpacks all its regular files into `directory`, to stay. Returns null, or why some or all are missing,
+ * which the caller frees. */
+char *archive_unpack_whole(const char *path, const char *directory);

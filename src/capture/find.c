@@ -2,6 +2,7 @@
 #include "base/intern.h"
 #include "base/number.h"
 #include "base/staging.h"
+#include "base/walk.h"
 #include "capture/internal.h"
 
 #include <dirent.h>
@@ -117,6 +118,14 @@ static bool is_capture(const char *path)
     return any_entry(path, is_side);
 }
 
+/* Links that part and meet again would double the work at each level. */
+static bool is_first_visit(struct intern *entered, const FTSENT *entry)
+{
+    uint64_t identity[] = {entry->fts_statp->st_dev, entry->fts_statp->st_ino};
+    uint32_t known = intern_count(entered);
+    return intern(entered, identity, sizeof identity) == known;
+}
+
 int find_captures(const char *root, struct search *search)
 {
     return find_directories(root, is_capture, search);
@@ -132,6 +141,7 @@ int find_directories(const char *root, bool (*is_wanted)(const char *path), stru
     FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
     if (!walk)
         return -errno;
+    struct intern entered = {0};
     for (FTSENT *entry; (entry = fts_read(walk));) {
         bool is_closed =
             entry->fts_info == FTS_DNR || (entry->fts_info == FTS_NS && entry->fts_errno == EACCES);
@@ -141,14 +151,21 @@ int find_directories(const char *root, bool (*is_wanted)(const char *path), stru
             continue;
         bool is_hidden = entry->fts_level > 0 && text_starts(text_of(entry->fts_name), STAGING_PREFIX);
         bool is_found = !is_hidden && is_wanted(entry->fts_path);
-        if (!is_hidden && !is_found && !is_job(entry->fts_path))
+        if (!is_hidden && !is_found && !is_job(entry->fts_path)) {
+            if (entry->fts_level >= ANY_DEPTH)
+                vec_push(&search->closed,
+                         formatted("%s: folders are searched %d deep", entry->fts_path, ANY_DEPTH));
+            if (entry->fts_level >= ANY_DEPTH || !is_first_visit(&entered, entry))
+                fts_set(walk, entry, FTS_SKIP);
             continue;
+        }
         fts_set(walk, entry, FTS_SKIP);
         paths *list = is_found ? &search->captures : &search->too_old;
         if (!is_hidden)
             vec_push(list, formatted("%s", entry->fts_path));
     }
     fts_close(walk);
+    intern_free(&entered);
     drop_aliases(&search->captures);
     return 0;
 }

@@ -227,10 +227,33 @@ static int find_start_unit(const struct kernel_csv *csv)
     return largest > 1e16 || for_nanoseconds > 0 || (!for_nanoseconds && !has_fraction) ? 0 : MICROSECONDS;
 }
 
+/* Of a large file with no header, only the head: that is enough to say what is wrong with it. */
+static int read_content(const char *path, bytes *content)
+{
+    int error = read_file(path, SAMPLE, content), fd = error == -EFBIG ? open_regular(path) : -1;
+    if (fd < 0)
+        return error;
+    vec_reserve(content, SAMPLE + 1);
+    ssize_t size = read_at(fd, content->items, SAMPLE, 0);
+    close(fd);
+    content->count = MAX(size, 0);
+    content->items[content->count] = '\0';
+    bytes head = {0};
+    vec_append(&head, content->items, content->count);
+    struct csv_cursor cursor = {0};
+    bool is_other = size > 0 && csv_decode(&head) && !find_header(&head, &cursor);
+    vec_free(&cursor.cells);
+    vec_free(&head);
+    if (is_other)
+        return 0;
+    content->count = 0;
+    return read_file(path, (size_t)MOST_GIB << 30, content);
+}
+
 bool kernel_csv_open(struct kernel_csv *csv, const char *path)
 {
     *csv = (struct kernel_csv){.path = path, .start_digit = INT_MAX, .duration_digit = INT_MAX};
-    int error = read_file(path, (size_t)MOST_GIB << 30, &csv->content);
+    int error = read_content(path, &csv->content);
     if (error == -EFBIG)
         return kernel_csv_refuse(csv, "it is above the limit of %d GiB: give the capture itself", MOST_GIB);
     if (error)

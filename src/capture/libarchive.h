@@ -15,6 +15,7 @@
     X(read_support_filter_bzip2) X(read_support_format_tar) X(read_support_format_zip) X(read_open_filename) \
     X(read_next_header) X(read_data) X(read_free) X(filter_bytes) X(error_string) \
     X(read_support_format_raw) X(read_support_format_empty) X(read_open) X(format) \
+    X(read_data_block) X(filter_count) \
     X(write_new) X(write_set_format_gnutar) X(write_set_bytes_per_block) X(write_open) X(write_header) \
     X(write_data) X(write_free) X(entry_new) X(entry_free) X(entry_set_pathname) X(entry_set_mode) \
     X(entry_set_size) X(entry_set_mtime) \

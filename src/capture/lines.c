@@ -1,7 +1,7 @@
 #include "capture/lines.h"
 
-/* The rest of a longer line is dropped. */
-enum { LONGEST_LINE = 64 << 10 };
+/* A longer line is lost. */
+enum { LONGEST_LINE = 1 << 20 };
 
 void lines_open(struct lines *lines, const struct side *side, struct stream *stream, const char *effect,
                 struct findings *findings)
@@ -10,13 +10,12 @@ void lines_open(struct lines *lines, const struct side *side, struct stream *str
     alone.streams.items = stream;
     alone.streams.count = stream != NULL;
     lines_open_kind(lines, &alone, stream ? stream->kind : "", effect, findings);
-    lines->longest = LONGEST_LINE;
 }
 
 void lines_open_kind(struct lines *lines, const struct side *side, const char *kind, const char *effect,
                      struct findings *findings)
 {
-    *lines = (struct lines){.side = *side, .kind = {kind, 1, .effect = effect}, .longest = SIZE_MAX};
+    *lines = (struct lines){.side = *side, .kind = {kind, 1, .effect = effect}};
     lines->reader = reader_open(&lines->side, &lines->kind, findings);
 }
 
@@ -38,12 +37,21 @@ static bool refill(struct lines *lines)
     return begins;
 }
 
+static bool drops_overlong(struct lines *lines)
+{
+    if (lines->joined.count <= LONGEST_LINE)
+        return false;
+    lines->joined.count = 0;
+    lines->overlong++;
+    return true;
+}
+
 bool lines_next(struct lines *lines, struct text *line)
 {
     lines->joined.count = 0;
     for (bool is_whole = false; !is_whole && !lines->has_ended;) {
         if (!lines->rest.size) {
-            is_whole = refill(lines) && lines->joined.count;
+            is_whole = refill(lines) && lines->joined.count && !drops_overlong(lines);
             continue;
         }
         size_t left = lines->rest.size;
@@ -53,14 +61,18 @@ bool lines_next(struct lines *lines, struct text *line)
             line->size -= text_ends(*line, "\r");
             return true;
         }
-        vec_append(&lines->joined, line->data, MIN(line->size, lines->longest - lines->joined.count));
+        vec_append(&lines->joined, line->data, MIN(line->size, LONGEST_LINE + 1 - lines->joined.count));
+        if (is_whole && drops_overlong(lines))
+            is_whole = false;
     }
-    if (lines->joined.count) {
+    if (lines->joined.count && !drops_overlong(lines)) {
         *line = text_line(&(struct text){lines->joined.items, lines->joined.count});
         return true;
     }
     vec_free(&lines->joined);
     lose_records(&lines->side, &lines->kind, lines->reader.findings, lines->malformed,
                  "has lines that cannot be read");
+    lose_records(&lines->side, &lines->kind, lines->reader.findings, lines->overlong,
+                 "has lines above the limit of 1 MiB");
     return false;
 }

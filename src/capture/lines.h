@@ -13,7 +13,7 @@ struct lines {
     struct reader reader;
     struct text rest;
     bytes joined; /* A line that spans windows. */
-    size_t longest;
+    uint64_t overlong;
     const struct stream *stream; /* That `rest` is of. */
     bool has_ended;
 };
@@ -22,7 +22,7 @@ struct lines {
 void lines_open(struct lines *lines, const struct side *side, struct stream *stream, const char *effect,
                 struct findings *findings);
 
-/* The same for all the streams of a kind, one after the other, and with no line cut short. */
+/* The same for all the streams of a kind, one after the other. */
 void lines_open_kind(struct lines *lines, const struct side *side, const char *kind, const char *effect,
                      struct findings *findings);
 

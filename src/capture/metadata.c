@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/utf8.h"
 #include "capture/internal.h"
+#include "capture/json_input.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -51,7 +52,8 @@ const json_t *side_device_info(const struct side *side)
 static json_t *parse_log(struct text text)
 {
     json_t *object = json_object();
-    while (text.size) {
+    enum { MOST_KEYS = 1000 }; /* Real ones have five. */
+    for (size_t lines = 0; text.size && lines < MOST_KEYS; lines++) {
         struct text value = text_line(&text), key = text_cut(&value, ':');
         char *name = formatted("%.*s", (int)key.size, key.data);
         while (value.size && isblank((unsigned char)value.data[value.size - 1]))
@@ -108,8 +110,7 @@ static json_t *load(struct capture *capture, const struct side *side, const stru
                   content.count + strlen("\n") <
                       declared_size(capture->path, arena_text(&capture->arena, "%s.done", name));
     if (!error)
-        object =
-            is_log ? parse_log(text) : json_loadb(text.data, text.size, JSON_DECODE_INT_AS_REAL, &syntax);
+        object = is_log ? parse_log(text) : json_load_bounded(text, JSON_DECODE_INT_AS_REAL, &syntax);
     vec_free(&content);
     vec_free(&valid);
     if (error == -ENOENT)

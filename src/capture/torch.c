@@ -5,6 +5,7 @@
 #include "base/utf8.h"
 #include "base/walk.h"
 #include "capture/internal.h"
+#include "capture/json_input.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -84,10 +85,11 @@ static json_t *load(struct torch_directory *directory, const char *file, const c
         read_file(arena_text(&directory->arena, "%s/%s", directory->path, file), METADATA_LIMIT, &content);
     vec_reserve(&valid, 0);
     append_utf8(&valid, text_without_bom((struct text){content.items, content.count}));
+    struct text text = {valid.items, valid.count};
     json_error_t syntax = {0};
-    json_t *object = error ? NULL : json_loadb(valid.items, valid.count, 0, &syntax);
+    json_t *object = error ? NULL : json_load_bounded(text, 0, &syntax);
     if (!error && !object) /* Users' own keys may hold integers beyond 64 bits. */
-        object = json_loadb(valid.items, valid.count, JSON_DECODE_INT_AS_REAL, &syntax);
+        object = json_load_bounded(text, JSON_DECODE_INT_AS_REAL, &syntax);
     vec_free(&content);
     vec_free(&valid);
     if (json_is_object(object))

@@ -1,6 +1,7 @@
 #include "fault/kernel_files.h"
 
 #include "base/file.h"
+#include "capture/json_input.h"
 
 #include <jansson.h>
 #include <strings.h>
@@ -71,7 +72,7 @@ json_t *kernel_json_load(const char *path)
     if (read_file(path, JSON_LIMIT, &content) == 0) {
         struct text text = text_without_bom(text_of(content.items));
         /* Tiling keys take all 64 bits, which Jansson's integers lack. */
-        root = json_loadb(text.data, text.size, JSON_DECODE_INT_AS_REAL, NULL);
+        root = json_load_bounded(text, JSON_DECODE_INT_AS_REAL, NULL);
     }
     vec_free(&content);
     if (json_is_object(root))

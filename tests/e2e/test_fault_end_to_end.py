@@ -158,8 +158,11 @@ def test_the_vendors_converter_reads_the_same_dump(tmp_path, lookup_dump):
     assert_same_tensors(theirs, "*.{}.*.npy", LOOKUP)
 
 
-def test_msaicerr_says_that_the_dump_of_a_packed_bundle_needs_unpacking(build, tmp_path):
-    fault(build, tmp_path, ASCEND_DUMP_SCENE="aic_err_brief_dump")
+@pytest.mark.parametrize("given", ["packed", "packed/*[0-9].tar.gz"])
+def test_msaicerr_reads_the_dump_of_a_packed_bundle(build, tmp_path, given):
+    fault(build, tmp_path, "nan", ASCEND_DUMP_SCENE="aic_err_brief_dump")
     succeed(tmp_path, build / "bin/asys", "collect", "--tar", "--output=packed")
-    process = run_at_home([build / "bin/msaicerr", "-p", "packed"], tmp_path)
-    assert "unpack it for its dumps" in process.stderr
+    process = run_at_home([build / "bin/msaicerr", "-p", only(tmp_path, given)], tmp_path)
+    assert process.returncode == 104, process.stdout + process.stderr
+    assert only(tmp_path, "info_*/README.txt").read_text().count("Kernel ") == 1
+    assert all(link.is_file() for link in only(tmp_path, "info_*/collection/plog").iterdir())

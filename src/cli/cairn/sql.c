@@ -153,13 +153,17 @@ static int answer(const struct command_input *input, const char *query, enum res
 /* Null after a refusal. The caller frees it. */
 static char *read_query(const char *word)
 {
-    char *text = NULL;
-    size_t room = 0;
-    ssize_t size = flag_is(word, "-") ? getdelim(&text, &room, '\0', stdin) : 0;
+    enum { MOST_MIB = 16, LONGEST = MOST_MIB << 20 };
+    char *text = flag_is(word, "-") ? resize(NULL, LONGEST + 2, 1) : NULL;
+    size_t size = text ? fread(text, 1, LONGEST + 1, stdin) : 0;
+    if (text)
+        text[size] = '\0';
     struct text query = text_without_bom(text_of(size > 0 ? text : flag_is(word, "-") ? "" : word));
     char *copy = NULL;
-    if (size > 0 && !text[size - 1])
+    if (size > 0 && strlen(text) < size)
         refuse("the query holds a null byte, as UTF-16 does; save it as UTF-8");
+    else if (size > LONGEST)
+        refuse("the query is above the limit of %d MiB", MOST_MIB);
     else if (strspn(query.data, " \t\r\n;") == query.size)
         refuse("the query is empty");
     else

@@ -2,6 +2,7 @@
  */
 #include "base/number.h"
 #include "base/progress.h"
+#include "capture/growth.h"
 #include "capture/libarchive.h"
 #include "fault/inputs/internal.h"
 #include "fault/log/header.h"
@@ -20,6 +21,7 @@ struct stream {
     const char *name;
     int fd;
     struct archive *archive; /* Its current member is read, in place of `fd`. */
+    struct growth *growth;   /* Of all that the file holds. */
     unsigned depth;
     const char *damage;
     char *buffer;
@@ -29,6 +31,8 @@ struct stream {
 
 static const char *archive_damage(struct stream *s, struct archive *archive)
 {
+    if (s->growth->is_too_much)
+        return "it " GROWS_TOO_MUCH;
     const char *cause = libarchive.error_string(archive);
     return arena_text(s->reading->arena, "the archive is damaged: %s", cause ? cause : "it ends early");
 }
@@ -43,7 +47,7 @@ static size_t fill(struct stream *s, size_t wanted)
             continue;
         if (size < 0)
             s->damage = s->archive ? archive_damage(s, s->archive) : arena_text(s->reading->arena, "%m");
-        s->is_over = size <= 0;
+        s->is_over = size <= 0 || (s->archive && !growth_add(s->growth, size));
         s->filled += MAX(size, 0);
     }
     if (!s->archive)
@@ -157,7 +161,8 @@ static bool read_stream(struct stream *s);
 /* A compressed file is an archive whose one member has no name. */
 static void read_member(struct stream *s, struct archive *archive, struct archive_entry *entry)
 {
-    struct stream member = {s->reading, s->name, .archive = archive, .depth = s->depth + 1};
+    struct stream member = {s->reading, s->name, .archive = archive, .growth = s->growth,
+                            .depth = s->depth + 1};
     if (libarchive.format(archive) != ARCHIVE_FORMAT_RAW) {
         const char *name = libarchive.entry_pathname(entry);
         name = name ? name + (text_starts(text_of(name), "./") ? 2 : 0) : "?";
@@ -169,7 +174,7 @@ static void read_member(struct stream *s, struct archive *archive, struct archiv
         member.name = path;
     }
     read_stream(&member);
-    if (member.damage)
+    if (member.damage && !s->growth->is_too_much)
         add_loss(&s->reading->findings, member.name, UNKNOWN_COUNT, "faults in the rest of it are missed",
                  "%s", member.damage);
 }
@@ -184,6 +189,8 @@ static void read_archive(struct stream *s)
     }
     locale_t before = libarchive_names_begin();
     struct archive *archive = libarchive_reader();
+    if (!s->depth)
+        s->growth->outermost = archive;
     libarchive.read_support_format_raw(archive);
     libarchive.read_support_format_empty(archive);
     int status = libarchive.read_open(archive, s, NULL, hand_over, NULL);
@@ -196,6 +203,11 @@ static void read_archive(struct stream *s)
             read_member(s, archive, entry);
         if (libarchive.format(archive) == ARCHIVE_FORMAT_RAW && s->reading->findings.losses.count > losses)
             status = ARCHIVE_EOF; /* Its member has told of the damage. */
+        bool is_whole_file =
+            libarchive.format(archive) == ARCHIVE_FORMAT_RAW; /* No next one needs reaching. */
+        if (!growth_add(s->growth, ENTRY_COST) || (status >= ARCHIVE_WARN && status != ARCHIVE_EOF &&
+                                                   !is_whole_file && !growth_skip(s->growth, archive, entry)))
+            status = ARCHIVE_FATAL;
     }
     if (status != ARCHIVE_EOF && !s->damage)
         s->damage = members > MOST_MEMBERS
@@ -231,6 +243,8 @@ void read_input(struct reading *reading)
     struct stream s = {reading, file->name, .fd = STDIN_FILENO};
     if (!is_stdin)
         s = (struct stream){reading, file->path, .fd = open(file->path, O_RDONLY | O_CLOEXEC)};
+    struct growth growth = {0};
+    s.growth = &growth;
     if (s.fd < 0) {
         reading->failure = arena_text(reading->arena, "%m");
         return;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "fault/report/case.h"
 #include "fault/report/output.h"
+#include "fault/report/unpacking.h"
 #include "fault/telling.h"
 
 #include <errno.h>
@@ -198,19 +199,6 @@ static void write_text(struct report *report, const char *name, void (*put)(FILE
     close_text(&report->findings, out, path);
 }
 
-/* One archive was named, or the folder has the archives of `asys --tar` and no dump beside them. */
-static bool has_packed_files(const struct inputs *inputs)
-{
-    bool is_packed = inputs->logs && !inputs->files.count;
-    vec_each (file, &inputs->files) {
-        if (file->kind == INPUT_DUMP)
-            return false;
-        is_packed |=
-            text_starts(text_of(file->name), "asys_output_") && text_ends(text_of(file->name), ".tar.gz");
-    }
-    return is_packed;
-}
-
 static enum report_code write_all(struct report *report, const char *path, const char *output)
 {
     if (is_inside(output, path)) {
@@ -227,9 +215,8 @@ static enum report_code write_all(struct report *report, const char *path, const
         print_line(stderr, "msaicerr: cannot write to %s: %s", output, strerror(-error));
         return REPORT_BAD_PATH;
     }
-    if (has_packed_files(&report->inputs))
-        add_note(&report->findings,
-                 "only the logs in an archive are read; unpack it for its dumps and kernels");
+    unpack_inputs(&report->inputs, path, arena_text(&report->arena, "%s/unpacked", report->root),
+                  &report->findings);
     enum report_code code = analyse_all(report);
     if (code == REPORT_NO_ERROR) {
         write_text(report, "aicerror/info.txt", put_summary);
