@@ -55,7 +55,9 @@ static void remove_if_abandoned(const char *root, const char *name)
     char *path = formatted("%s/%s", root, name);
     char *mark = formatted("%s/locked", path);
     int fd = open(mark, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
+    /* If the mark is gone by now, its writer has finished, and the name may be another's. */
+    struct stat status;
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 && fstat(fd, &status) == 0 && status.st_nlink)
         remove_tree(path);
     if (fd >= 0)
         close(fd);
@@ -103,7 +105,12 @@ static void enlist(struct staging *staging)
 
 static void remove_and_delist(struct staging *staging)
 {
-    remove_tree(staging->path);
+    /* Under the lock, or another writer would remove it too. NFS keeps an open file, hence the second try. */
+    int error = remove_tree(staging->path);
+    if (staging->lock >= 0)
+        close(staging->lock);
+    if (error)
+        remove_tree(staging->path);
     pthread_mutex_lock(&open_lock);
     struct staging *_Atomic *link = &open_staging;
     while (*link != staging)
@@ -213,8 +220,6 @@ int staging_publish(struct staging *staging)
 
 void staging_close(struct staging *staging)
 {
-    if (staging->lock >= 0)
-        close(staging->lock);
     if (staging->is_open)
         remove_and_delist(staging);
     vec_each (file, &staging->files) {
