@@ -22,7 +22,8 @@ from reports import Export
 NOBODY = 65534
 GREETING = struct.Struct("I4096s")
 MESSAGE = struct.Struct("II")
-TWICE = "start\nsleep 0.2\nstop\nstart\nsleep 0.2\nstop\nquit\n"
+WORK = "<work>"  # In a script: what follows is held back until the workers have run some tasks.
+TWICE = f"start\n{WORK}stop\nstart\n{WORK}stop\nquit\n"
 
 
 class Bench:
@@ -55,15 +56,33 @@ class Bench:
     def flags(self, pids):
         return [f"--output={self.output}", "--dynamic=on", "--pid=" + ",".join(map(str, pids))]
 
-    def attach(self, pids, commands, *flags):
-        return msprof(self.build, *self.flags(pids), *flags, env=self.env, input=commands)
+    def await_work(self, client, earlier, workers, tasks=20):
+        """Until so many captures beside the `earlier` ones have the start and end of so many tasks."""
+        deadline = time.monotonic() + 120
+        while True:
+            logs = self.output.glob("PROF_*/device_*/data/stars_soc*.slice_0")
+            new = [log for log in logs if log.parents[2] not in earlier]
+            if sum(log.stat().st_size >= tasks * 2 * 64 for log in new) >= workers:
+                return
+            assert client.poll() is None and time.monotonic() < deadline
+            time.sleep(0.01)
+
+    def attach(self, pids, commands, *flags, workers=1, tasks=20):
+        *parts, rest = commands.split(WORK)
+        client = self.spawn(self.build / "bin/msprof", *self.flags(pids), *flags, encoding="utf-8")
+        for part in parts:
+            earlier = set(self.output.glob("PROF_*"))
+            print(part, end="", file=client.stdin, flush=True)
+            self.await_work(client, earlier, workers, tasks)
+        stdout, stderr = client.communicate(rest, timeout=300)
+        return subprocess.CompletedProcess(client.args, client.returncode, stdout, stderr)
 
     def started_client(self, *workers):
         client = self.spawn(self.build / "bin/msprof", *self.flags(worker.pid for worker in workers))
         print("start", file=client.stdin, flush=True)
         for _ in workers:
             assert "start success" in client.stdout.readline()
-        time.sleep(0.3)
+        self.await_work(client, (), len(workers))
         return client
 
     def run(self, *arguments, **popen):
@@ -107,7 +126,7 @@ def test_eight_workers_keep_their_names_and_devices_in_every_capture(bench):
     # An odd worker sees two devices, and takes the second.
     visible = [f"{i - 1},{i}" if i % 2 else str(i) for i in range(8)]
     workers = [bench.worker(i % 2, ASCEND_RT_VISIBLE_DEVICES=visible[i]) for i in range(8)]
-    result = bench.attach([worker.pid for worker in workers], TWICE)
+    result = bench.attach([worker.pid for worker in workers], TWICE, workers=8)
     assert result.returncode == 0, result.stderr
     for i, worker in enumerate(workers):
         found = list(bench.output.glob(f"PROF_*_{worker.pid:08}*"))
@@ -134,7 +153,7 @@ def test_a_busy_model_is_named_in_each_of_many_captures(bench, form):
     while not bench.socket(worker.pid).exists():
         assert worker.poll() is None
         time.sleep(0.01)
-    result = bench.attach([worker.pid], "sleep 0.3\n" + "start\nsleep 0.1\nstop\n" * 4, "--no-db")
+    result = bench.attach([worker.pid], "sleep 0.3\n" + f"start\n{WORK}stop\n" * 4, "--no-db", tasks=400)
     assert result.returncode == 0, result.stderr
     assert len(captures(bench.output)) == 4
     for capture in captures(bench.output):
@@ -147,7 +166,7 @@ def test_a_call_that_a_start_or_stop_cuts_is_no_loss(bench):
     while not bench.socket(worker.pid).exists():
         assert worker.poll() is None
         time.sleep(0.01)
-    assert bench.attach([worker.pid], "sleep 0.1\n" + "start\nstop\n" * 6, "--no-db").returncode == 0
+    assert bench.attach([worker.pid], f"start\n{WORK}stop\n" + "start\nstop\n" * 6, "--no-db").returncode == 0
     exports = [Export(capture) for capture in captures(bench.output)]
     assert sum(export.report["kernels"] for export in exports) > 0
     assert not any(export.losses("api_event") for export in exports)
@@ -168,7 +187,7 @@ def test_a_graph_that_does_not_run_in_a_window_is_not_missed(bench):
 def test_each_client_brings_its_own_switches(bench):
     worker = bench.worker()
     for flags in (["--ai-core=off"], ["--aic-metrics=Memory", "--runtime-api=on"]):
-        assert bench.attach([worker.pid], "start\nsleep 0.2\n", *flags).returncode == 0
+        assert bench.attach([worker.pid], f"start\n{WORK}", *flags).returncode == 0
     plain, detailed = (Export(capture) for capture in captures(bench.output))
     assert not any("_bw" in column or "_ratio" in column for column in plain.csv("op_summary")[0])
     assert any("_bw" in column for column in detailed.csv("op_summary")[0])
@@ -184,7 +203,7 @@ def test_a_switch_that_the_workers_chip_lacks_is_refused_at_start(bench):
 
 
 def test_commands_as_they_are_really_saved(bench):
-    commands = "\ufeffstop\r\n> START  # warm\r\n\r\nstart\r\nsleep 0.2\r\n Stop"
+    commands = f"\ufeffstop\r\n> START  # warm\r\n\r\nstart\r\n{WORK}sleep 0.01\r\n Stop"
     worker = bench.worker()
     result = bench.attach([worker.pid, f" {worker.pid}"], commands)
     assert result.returncode == 0, result.stderr
@@ -195,7 +214,7 @@ def test_commands_as_they_are_really_saved(bench):
 
 
 def test_a_scripts_mistake_fails_it_but_costs_no_capture(bench):
-    result = bench.attach([bench.worker().pid], "start\nsleep soon\nsleep 0.2\nq\nstart\n")
+    result = bench.attach([bench.worker().pid], f"start\nsleep soon\n{WORK}q\nstart\n")
     assert result.returncode == 1
     assert '"sleep soon" is no command' in result.stderr
     (capture,) = captures(bench.output)
@@ -205,7 +224,9 @@ def test_a_scripts_mistake_fails_it_but_costs_no_capture(bench):
 def test_a_terminal_gets_its_export_after_each_stop(bench):
     ours, theirs = pty.openpty()
     client = bench.spawn(bench.build / "bin/msprof", *bench.flags([bench.worker().pid]), stdin=theirs)
-    os.write(ours, b"start\nsleep 0.2\nstop\n")
+    os.write(ours, b"start\n")
+    bench.await_work(client, (), 1)
+    os.write(ours, b"stop\n")
     assert any("Top operators" in line for line in client.stdout)
     assert_named(*captures(bench.output))
     os.write(ours, b"quit\n")
@@ -224,9 +245,7 @@ def test_pids_that_cannot_be_reached_are_explained_and_the_others_profiled(bench
     killed.kill()
     killed.wait()
     bench.unix("bind", reused.pid).close()
-    result = bench.attach(
-        [killed.pid, 2**31 - 1, unprofiled.pid, reused.pid, worker.pid], "start\nsleep 0.2\n"
-    )
+    result = bench.attach([killed.pid, 2**31 - 1, unprofiled.pid, reused.pid, worker.pid], f"start\n{WORK}")
     assert result.returncode == 1
     assert f"pid {killed.pid}: there is no such process, only the socket" in result.stderr
     assert f"pid {2**31 - 1}: there is no such process." in result.stderr
@@ -247,7 +266,7 @@ def test_a_worker_replaces_the_socket_of_a_dead_process_with_its_pid(bench):
     bench.unix("bind", worker.pid).close()
     print(file=worker.stdin, flush=True)
     assert "serving" in worker.stdout.readline()
-    assert bench.attach([worker.pid], "start\nsleep 0.2\n").returncode == 0
+    assert bench.attach([worker.pid], f"start\n{WORK}").returncode == 0
     assert_named(*captures(bench.output))
 
 
@@ -264,7 +283,7 @@ def test_a_killed_client_leaves_a_whole_capture_and_a_free_worker(bench, export)
     report = export(capture).report
     assert report["status"] == "complete"
     assert any("went away" in note for note in report["notes"])
-    assert bench.attach([worker.pid], "start\nsleep 0.2\n").returncode == 0
+    assert bench.attach([worker.pid], f"start\n{WORK}").returncode == 0
     for each in captures(bench.output):
         assert_named(each)
     assert len(captures(bench.output)) == 2
