@@ -167,7 +167,7 @@ void add_environment_secrets(struct intern *secrets)
 }
 
 /* The search is in the original, as one secret may hold another. */
-void mask_text(struct text text, size_t limit, const struct intern *secrets, char *masked)
+void mask_secrets(struct text text, size_t limit, const struct intern *secrets, char *masked)
 {
     memcpy(masked, text.data, text.size);
     const char *end = text.data + text.size;
@@ -191,7 +191,7 @@ int mask_file(const char *path, const struct intern *secrets)
     char *text = resize(NULL, STEP + overlap, 1), *masked = resize(NULL, STEP + overlap, 1);
     ssize_t size = 0;
     for (off_t offset = 0; (size = read_at(fd, text, STEP + overlap, offset)) > 0; offset += STEP) {
-        mask_text((struct text){text, size}, STEP, secrets, masked);
+        mask_secrets((struct text){text, size}, STEP, secrets, masked);
         errno = EIO;
         if (memcmp(masked, text, size) != 0 && pwrite(fd, masked, size, offset) != size) {
             size = -errno;

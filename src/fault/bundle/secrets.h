@@ -12,7 +12,7 @@ char *mask_command(const char *command, struct intern *secrets);
 void add_environment_secrets(struct intern *secrets);
 
 /* Copies the text to `masked`, with asterisks over each secret that starts before `limit`. */
-void mask_text(struct text text, size_t limit, const struct intern *secrets, char *masked);
+void mask_secrets(struct text text, size_t limit, const struct intern *secrets, char *masked);
 
 /* The same in a file of ours. Returns 0 or a negative errno. */
 int mask_file(const char *path, const struct intern *secrets);

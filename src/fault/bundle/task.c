@@ -36,7 +36,7 @@ int task_prepare(struct task *task, const char *output, const char *command)
     char *masked = mask_command(command, &task->secrets);
     add_environment_secrets(&task->secrets);
     char *hidden = arena_text(&task->arena, "%s", masked);
-    mask_text(text_of(masked), strlen(masked), &task->secrets, hidden);
+    mask_secrets(text_of(masked), strlen(masked), &task->secrets, hidden);
     task->command = hidden;
     free(masked);
 
