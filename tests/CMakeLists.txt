@@ -1,3 +1,5 @@
+add_subdirectory(fuzz)
+
 # Each unit/test_*.c is a cmocka program. They are built by the target unit_tests, not by default.
 pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
 if(NOT CMOCKA_FOUND)
