@@ -143,9 +143,9 @@ def logs():
 
 def dump_files():
     with tempfile.TemporaryDirectory() as top:
-        for kind in range(0, 44, 4):
+        for kind in range(0, 44, 2):
             tensors = [
-                dumps.Tensor(bytes(range(200, 248)), kind + index, (2, 3), role)
+                dumps.Tensor(bytes(range(200, 248)), kind + index, (2, 3) if index < 2 else (), role)
                 for index, role in enumerate(dumps.FIELDS)
             ]
             yield dumps.write_dump(Path(top, "dump"), tensors).read_bytes()

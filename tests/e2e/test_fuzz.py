@@ -58,3 +58,10 @@ def test_a_command_line_is_only_parsed(build, tmp_path):
     seed.write_text(f"\0--simulate\n--output={tmp_path}/out\ntouch\n{tmp_path}/started")
     assert fuzz(build, tmp_path, "options", 0, [seed]).returncode == 0
     assert sorted(path.name for path in tmp_path.iterdir()) == ["last-input", "seed"]
+
+
+def test_the_seeds_of_dumps_are_whole(build, tmp_path):
+    for seed in write_seeds("dumps", tmp_path)[::7]:
+        seed.write_bytes(seed.read_bytes()[1:])
+        process = subprocess.run([build / "bin/msaicerr", "-d", seed], capture_output=True, check=False)
+        assert process.returncode == 0, process.stderr

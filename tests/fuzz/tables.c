@@ -14,7 +14,7 @@ void fuzz_csv(unsigned way, struct text data)
     else if (way % 4 == 2)
         run(command_report, "report --output=out.html input.csv");
     else
-        run(command_trace, "trace --output=out.pftrace input.csv");
+        run(command_stats, "stats input.csv");
 }
 
 /* Only the framing: what is inside comes from the same build, and is trusted. */
