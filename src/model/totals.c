@@ -1,6 +1,7 @@
 #include "model/totals.h"
 
 #include "base/sort.h"
+#include "base/tuples.h"
 
 DEFINE_SORT(sort_totals, struct op_total, a->durations.total > b->durations.total)
 
@@ -31,17 +32,17 @@ op_totals total_ops(const struct profile *profile, const struct device *only, op
 {
     struct durations *by_work = total_works(profile, only);
     op_totals totals = {0};
-    struct intern keys = {0};
+    struct tuples keys = {0};
     for (size_t i = 0; i < profile->works.count; i++) {
         struct op_total total = {0};
         if (!by_work[i].count || !key_of(profile, &profile->works.items[i], total.key))
             continue;
-        uint32_t at = intern(&keys, total.key, sizeof total.key);
+        uint32_t at = tuple_number(&keys, (struct tuple){total.key[0], {total.key[1], total.key[2]}});
         if (at >= totals.count)
             vec_push(&totals, total);
         durations_add(&totals.items[at].durations, by_work[i]);
     }
-    intern_free(&keys);
+    tuples_free(&keys);
     free(by_work);
     sort_totals(totals.items, totals.count, NULL);
     return totals;

@@ -25,6 +25,8 @@ struct task_traits task_traits(struct text type)
 
 static void append_string(bytes *text, const char *string)
 {
+    enum { USUAL = 128 }; /* Most lists then need one allocation. */
+    vec_reserve(text, text->count ? 0 : USUAL);
     vec_append(text, string, strlen(string));
 }
 
