@@ -122,14 +122,20 @@ static double cpu_ns(void (*run)(void))
     return (double)(end.tv_sec - begin.tv_sec) * 1e9 + (double)(end.tv_nsec - begin.tv_nsec);
 }
 
+/* Many threads outrun the reader, so together they must not fill its queue. */
+static int batches_each(void)
+{
+    return threads > 2 ? BATCHES / 8 : BATCHES;
+}
+
 static void *measure(void *result)
 {
     static _Atomic char letter = 'a';
     *strrchr(text, 'a') = letter++;
-    for (int batch = 0; batch < BATCHES; batch++) {
+    for (int batch = 0; batch < batches_each(); batch++) {
         pthread_barrier_wait(&together);
         double spent = cpu_ns(job->run) - (job->baseline ? cpu_ns(job->baseline) : 0);
-        *(double *)result += batch ? spent / BATCH / (BATCHES - 1) : 0; /* The first warms up. */
+        *(double *)result += batch ? spent / BATCH / (batches_each() - 1) : 0; /* The first warms up. */
         nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
     }
     received += called_back;
@@ -150,17 +156,20 @@ static int time_calls(msptiSubscriberHandle subscriber)
                               : msptiEnableCallback(1, subscriber, MSPTI_CB_DOMAIN_RUNTIME,
                                                     MSPTI_CBID_RUNTIME_FLUSH_CACHE)))
         return 1;
-    int running = threads > 1 ? 2 : 1;
-    pthread_t thread[2];
-    double ns[2] = {0};
+    enum { MOST_THREADS = 26 }; /* Each has a letter. */
+    int running = threads < 1 ? 1 : threads > MOST_THREADS ? MOST_THREADS : threads;
+    pthread_t thread[MOST_THREADS];
+    double ns[MOST_THREADS] = {0}, sum = 0;
     pthread_barrier_init(&together, NULL, (unsigned)running);
     for (int i = 0; i < running; i++)
         if (pthread_create(&thread[i], NULL, measure, &ns[i]) != 0)
             abort();
-    for (int i = 0; i < running; i++)
+    for (int i = 0; i < running; i++) {
         pthread_join(thread[i], NULL);
-    printf("%.1f\n", (ns[0] + ns[1]) / running);
-    return expect(job->yield * BATCH * BATCHES * (uint64_t)threads);
+        sum += ns[i];
+    }
+    printf("%.1f\n", sum / running);
+    return expect(job->yield * BATCH * batches_each() * (uint64_t)threads);
 }
 
 /* The peak, in MB. */
