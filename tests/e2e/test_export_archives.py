@@ -111,7 +111,7 @@ def test_a_cut_archive_gives_what_is_left_and_says_so(export, prof, capture, tmp
 
 def test_a_bomb_is_refused_and_leaves_nothing(export, tmp_path):
     entry = tarfile.TarInfo("run/host/data/aging.api_event.data.slice_0")
-    entry.size = 1 << 60
+    entry.size = (1 << 60) - 1  # From 2^60, libarchive 3.8 refuses the header itself.
     (tmp_path / "bomb.tar").write_bytes(entry.tobuf(tarfile.GNU_FORMAT) + bytes(4096))
     assert "times its size" in export(tmp_path / "bomb.tar", status=1).process.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["bomb.tar"]
