@@ -39,6 +39,6 @@ void flush_answer(void)
 void end_answer(void)
 {
     flush_answer();
-    if (answer_error)
+    if (answer_error && answer_error != EPIPE) /* A reader such as head has all that it wanted. */
         fatal("cannot write the answer: %s", strerror(answer_error));
 }
