@@ -38,3 +38,15 @@ configure_aarch64() {
     sysroot=$(aarch64_sysroot) || exit
     configure "$1" -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake "-DCMAKE_SYSROOT=$sysroot"
 }
+
+# emulate DIR: makes DIR/emulated, which the end-to-end tests take for a build. Its commands start DIR's.
+emulate() {
+    local into=$1/emulated program
+    rm -rf "$into"
+    mkdir -p "$into/bin"
+    cp "$1/CMakeCache.txt" "$into"
+    for program in "$PWD/$1"/bin/*; do
+        printf '#!/bin/bash\nexec qemu-aarch64 %q "$@"\n' "$program" >"$into/bin/${program##*/}"
+    done
+    chmod +x "$into"/bin/*
+}
