@@ -63,6 +63,7 @@ static struct rank_summary summary_of(const struct job *job, int rank)
                                   KERNELS,
                                   {compute, length_of(op), length_of(op), pause},
                                   .longest_pause = pause,
+                                  .kernel_time = compute,
                                   .elements = job->elements[rank][step]});
     }
     return summary;
