@@ -76,12 +76,16 @@ static struct task *take_start(struct open_tasks *open, const struct task_end *e
 
 static void drop_unpaired(struct device *device, size_t ends)
 {
-    size_t starts = device->tasks.count;
+    size_t starts = device->tasks.count, aged = 0;
     uint32_t *trailing = NULL; /* By stream. */
     device->tasks.count = 0;
     for (size_t i = 0; i < starts; i++) {
         struct task task = device->tasks.items[i];
         task.launch = NONE;
+        if (task.end == BAD_TIME && device->side->aged_until && task.start <= device->side->aged_until) {
+            aged++; /* Its slice has outlived the next. */
+            continue;
+        }
         if (task.end == BAD_TIME) {
             trailing = trailing ? trailing : zeroed(UINT16_MAX + 1, sizeof *trailing);
             trailing[task.stream]++;
@@ -95,7 +99,7 @@ static void drop_unpaired(struct device *device, size_t ends)
         }
     }
     free(trailing);
-    device->unpaired = starts + ends - 2 * device->tasks.count;
+    device->unpaired = starts - aged + ends - 2 * device->tasks.count;
 }
 
 static void pair_ends(struct device *device, const struct task_log *log)

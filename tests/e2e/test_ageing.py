@@ -173,6 +173,20 @@ def test_a_process_whose_tasks_have_all_gone_says_so(build, export, tmp_path):
     assert "No op_summary: ageing deleted its tasks" in export(capture, "--strict").process.stdout
 
 
+@pytest.mark.parametrize("kept", [20, 21])
+def test_a_task_whose_end_aged_before_its_start_is_no_loss(build, export, tmp_path, kept):
+    msprof(build, "--simulate", "--type=db", build / "examples/burst", "--tasks=50", cwd=tmp_path)
+    [capture] = captures(tmp_path)
+    log = raw(capture, "stars_soc.data.0")
+    for number, records in (0, log[: 64 * kept]), (2, log[64 * 40 :]):
+        path = capture / f"device_0/data/stars_soc.data.0.slice_{number}"
+        path.write_bytes(records)
+        path.with_name(f"{path.name}.done").write_text(f"filesize:{len(records)}\n")
+    note = {"slices": 1, "bytes": MB, "until_ns": time.time_ns(), "disk_was_full": False}
+    (capture / "host/cairn_aged.json").write_text(json.dumps(note))
+    assert export(capture, "--strict", "--no-db").report["losses"] == []
+
+
 def test_what_is_added_behind_the_collectors_back_is_aged_too(build, tmp_path):
     """As the records are that msprof recovers after a kill."""
     add = 'cd "$1"/PROF_*/host/data && truncate -s 201M $2 && touch -d 2020-01-01 $2 $2.done'
