@@ -26,7 +26,7 @@ void walk_below(const struct walk *walk, const char *directory, int depth)
             if (lstat(path, &status) != 0)
                 walk->fail(walk->context, path, errno);
             else if (walk->visit(walk->context, path, &status) && S_ISDIR(status.st_mode) && depth > 1)
-                walk_below(walk, path, depth - 1);
+                walk_below(walk, path, depth == ANY_DEPTH ? depth : depth - 1);
             free(path);
         }
         free(names[i]);

@@ -259,3 +259,11 @@ def test_all_takes_each_graph_of_every_place_once(site):
     )
     graphs = [content.decode() for name, content in files.items() if name.startswith("dfx/graph/")]
     assert sorted(graphs) == sorted(place.name for place in places)
+
+
+def test_logs_are_found_at_any_depth(site):
+    log = site.log(1, NOON)
+    deep = log.parent.joinpath(*"a" * 70)
+    deep.mkdir(parents=True)
+    log.rename(deep / log.name)
+    assert any(name.endswith(f"a/{log.name}") for name in site.collect())
