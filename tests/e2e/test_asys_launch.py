@@ -103,6 +103,22 @@ def test_secrets_are_masked_in_the_command_and_the_output(site):
     assert "hidden0" in site.stdout
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "mysql -u root -phidden-key db",
+        "/usr/bin/mysqldump -h db \\\n -p'hidden word'",
+        "redis-cli -p 6379 -a hidden-word",
+        "docker login -u me -p hidden-word",
+    ],
+)
+def test_a_password_is_known_by_its_program(site, command):
+    plain = "; echo mysql -p database; echo -print -p 8080 -a all"
+    files = site.run("launch", f"--task=echo {command}{plain}")
+    assert not [name for name, content in files.items() if b"hidden" in content]
+    assert files[COMMAND].count(b"***") == 1 and plain.encode() in files[COMMAND]
+
+
 def test_a_secret_is_masked_wherever_it_lies_in_long_output(site):
     script = "import sys; sys.stdout.write('hidden-word.' * 300000)"
     files = site.run("launch", f"--task=python3 -c {shlex.quote(script)}", MY_SECRET="hidden-word")

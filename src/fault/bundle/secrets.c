@@ -125,6 +125,38 @@ static struct text command_secret(struct text word)
     return (struct text){0};
 }
 
+/* Elsewhere these options mean a port, a path or a switch. MySQL's clients take only an attached value: a
+ * separate word is the database. */
+static const struct password_option {
+    const char *program, *option;
+    bool is_attached;
+} password_options[] = {
+    {"mysql", "-p", true},         {"mysqldump", "-p", true},     {"mysqladmin", "-p", true},
+    {"mariadb", "-p", true},       {"mariadb-dump", "-p", true},  {"mongo", "-p", false},
+    {"mongosh", "-p", false},      {"mongodump", "-p", false},    {"mongorestore", "-p", false},
+    {"redis-cli", "-a", false},    {"ipmitool", "-P", false},     {"ldapsearch", "-w", false},
+    {"docker login", "-p", false}, {"podman login", "-p", false}, {"twine upload", "-p", false}};
+
+/* The option that holds a password from this word on, given the one that held before it. */
+static const struct password_option *option_from(struct text word, const struct password_option *before)
+{
+    for (size_t i = 0; i < COUNT_OF(password_options); i++) {
+        size_t size = strlen(password_options[i].program);
+        if (strncmp(word.data, password_options[i].program, size) == 0 &&
+            isblank((unsigned char)word.data[size]))
+            return &password_options[i];
+    }
+    return before;
+}
+
+static struct text option_secret(struct text word, const struct password_option *option)
+{
+    if (!option || !text_starts(word, option->option))
+        return (struct text){0};
+    const char *at = word.data + strlen(option->option);
+    return value_at(option->is_attached ? at : at + strspn(at, " \t="));
+}
+
 static struct text secret_at(struct text word)
 {
     if (strncmp(word.data + word.size, "://", 3) == 0)
@@ -144,8 +176,12 @@ static void remember(struct intern *secrets, struct text secret)
 char *mask_command(const char *command, struct intern *secrets)
 {
     bytes masked = {0};
+    const struct password_option *option = NULL;
     for (const char *at = command; *at;) {
-        struct text word = {at, MAX(strspn(at, WORD_CHARACTERS), 1)}, secret = secret_at(word);
+        struct text word = {at, MAX(strspn(at, WORD_CHARACTERS), 1)}, secret = option_secret(word, option);
+        secret = secret.size ? secret : secret_at(word);
+        bool ends_command = strchr(";&|\n", *at) && (at == command || at[-1] != '\\');
+        option = ends_command ? NULL : option_from(word, option);
         vec_append(&masked, at, secret.size ? (size_t)(secret.data - at) : word.size);
         vec_append(&masked, "***", secret.size ? 3 : 0);
         remember(secrets, secret);
