@@ -30,7 +30,7 @@ install_link(../../lib ${profiler} lib)
 install(PROGRAMS python/profiler_tool/msprof.py DESTINATION ${profiler}/profiler_tool/analysis/msprof)
 install(PROGRAMS python/profiler_tool/get_msprof_info.py DESTINATION ${profiler}/profiler_tool/analysis/interface)
 if(TARGET cairn-mpi)
-  set_target_properties(cairn-mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(cairn-mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
   install(TARGETS cairn-mpi RUNTIME DESTINATION lib/cairn)
 endif()
 
@@ -65,6 +65,12 @@ install(DIRECTORY ${CMAKE_BINARY_DIR}/sim/include DESTINATION lib/cairn/sim)
 # Something to profile, for trying an installation.
 set_target_properties(transformer PROPERTIES INSTALL_RPATH "$ORIGIN/../lib64;$ORIGIN/../../collect")
 install(TARGETS transformer RUNTIME DESTINATION lib/cairn/sim/bin)
+if(NOT CAIRN_BUNDLE)
+  # One path serves both the build and the installation, so that CMake pads none of these either.
+  set_property(TARGET ${simulator_libraries} APPEND PROPERTY INSTALL_RPATH $ORIGIN/../../lib/cairn/collect)
+  set_property(TARGET transformer APPEND PROPERTY INSTALL_RPATH $ORIGIN/../sim/lib64 $ORIGIN/../lib/cairn/collect)
+  set_target_properties(transformer ${simulator_libraries} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+endif()
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(mspti-config-version.cmake COMPATIBILITY SameMajorVersion)
