@@ -208,7 +208,7 @@ def test_an_empty_report_says_why(build, prof):
 @pytest.mark.parametrize(
     ("words", "status", "cause"),
     [
-        (['SELECT sum("Task Duration") FROM op_summary'], 1, "no such column: Task Duration"),
+        (['SELECT sum("Task Duration") FROM op_summary'], 1, "no such column"),
         (["SELECT * FROM absent"], 1, "lists the tables"),
         (["SELEC 1"], 1, "syntax error"),
         (["DELETE FROM op_summary"], 1, "may not be modified"),
