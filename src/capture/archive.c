@@ -71,6 +71,9 @@ struct unpacking {
     bool wants_all;
 
     struct archive *archive;
+    struct archive *wrapper; /* The outer layer of an archive that was compressed twice. */
+    char *unwrapped;
+    ssize_t waiting; /* Bytes in `unwrapped` that `archive` is yet to be given. */
     struct growth growth;
     uint64_t packed_size;
     uint64_t read, escaping;
@@ -90,6 +93,8 @@ PRINTF_LIKE(3) static bool stop(struct unpacking *u, bool refuses, const char *f
 
 static bool stop_at_damage(struct unpacking *u)
 {
+    if (u->growth.is_too_much)
+        return stop(u, true, GROWS_TOO_MUCH);
     const char *cause = libarchive.error_string(u->archive);
     return stop(u, false, "is damaged, and what follows the damage is lost: %s",
                 cause ? cause : "it ends early");
@@ -110,7 +115,7 @@ static bool copy_data(struct unpacking *u, int fd)
         int error = write_whole(fd, u->buffer, size);
         if (error)
             return stop(u, true, "cannot be unpacked in %s: %s. %s", u->place, strerror(-error), u->advice);
-        uint64_t read = libarchive.filter_bytes(u->archive, -1);
+        uint64_t read = libarchive.filter_bytes(u->growth.outermost, -1);
         progress_add(read - MIN(u->read, read));
         u->read = read;
     }
@@ -163,11 +168,57 @@ static bool unpack_entry(struct unpacking *u, struct archive_entry *entry)
     return goes_on && (growth_skip(&u->growth, u->archive, entry) || stop_at_bomb(u));
 }
 
+static la_ssize_t unwrap(struct archive *archive, void *unpacking, const void **data)
+{
+    (void)archive;
+    struct unpacking *u = unpacking;
+    ssize_t size = u->waiting ? u->waiting : libarchive.read_data(u->wrapper, u->unwrapped, BUFFER);
+    u->waiting = 0;
+    *data = u->unwrapped;
+    return size < 0 || !growth_add(&u->growth, size) ? ARCHIVE_FATAL : size;
+}
+
+/* Web servers compress a .tar.gz once more. */
+static bool open_wrapped(struct unpacking *u, const char *path, int compression)
+{
+    struct archive_entry *entry = NULL;
+    u->growth.outermost = u->wrapper = libarchive_reader(compression);
+    u->unwrapped = resize(NULL, BUFFER, 1);
+    libarchive.read_support_format_raw(u->wrapper);
+    libarchive.read_support_format_empty(u->wrapper); /* Or "Unrecognized" replaces the cause of damage. */
+    if (libarchive.read_open_filename(u->wrapper, path, BUFFER) != ARCHIVE_OK ||
+        libarchive.error_string(u->wrapper) ||
+        libarchive.read_next_header(u->wrapper, &entry) != ARCHIVE_OK ||
+        (u->waiting = libarchive.read_data(u->wrapper, u->unwrapped, BUFFER)) <= 0)
+        return false;
+    libarchive.read_free(u->archive);
+    u->archive = libarchive_reader(compression_of((struct text){u->unwrapped, u->waiting}));
+    return libarchive.read_open(u->archive, u, NULL, unwrap, NULL) == ARCHIVE_OK;
+}
+
+static bool open_archive(struct unpacking *u, const char *path)
+{
+    char head[16];
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = fd < 0 ? 0 : read_at(fd, head, sizeof head, 0);
+    if (fd >= 0)
+        close(fd);
+    int compression = compression_of((struct text){head, MAX(size, 0)});
+    u->growth.outermost = u->archive = libarchive_reader(compression);
+    return libarchive.read_open_filename(u->archive, path, BUFFER) == ARCHIVE_OK ||
+           (compression != ARCHIVE_FILTER_NONE && open_wrapped(u, path, compression));
+}
+
 static void unpack_entries(struct unpacking *u, const char *path)
 {
-    if (libarchive.read_open_filename(u->archive, path, BUFFER) != ARCHIVE_OK) {
-        stop(u, true, "is neither a directory nor a readable tar or zip archive: %s",
-             libarchive.error_string(u->archive));
+    if (!open_archive(u, path)) {
+        const char *cause = u->wrapper ? libarchive.error_string(u->wrapper) : NULL;
+        cause = cause ? cause : libarchive.error_string(u->archive);
+        if (u->growth.is_too_much)
+            stop_at_bomb(u);
+        else
+            stop(u, true, "is neither a directory nor a readable tar or zip archive: %s",
+                 cause ? cause : "it ends early");
         return;
     }
     struct archive_entry *entry = NULL;
@@ -194,7 +245,6 @@ static void unpack(struct unpacking *u, const char *path)
     struct stat status = {0};
     stat(path, &status);
     u->packed_size = status.st_size;
-    u->growth.outermost = u->archive = libarchive_reader();
     u->buffer = resize(NULL, BUFFER, 1);
     locale_t before = libarchive_names_begin();
     progress_begin("Unpacking", status.st_size);
@@ -202,6 +252,8 @@ static void unpack(struct unpacking *u, const char *path)
     progress_end();
     libarchive_names_end(before);
     libarchive.read_free(u->archive);
+    libarchive.read_free(u->wrapper);
+    free(u->unwrapped);
     free(u->buffer);
 }
 

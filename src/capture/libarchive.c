@@ -21,13 +21,26 @@ bool libarchive_load(void)
     return is_loaded;
 }
 
-struct archive *libarchive_reader(void)
+int compression_of(struct text head)
+{
+    if (text_starts(head, "\x1F\x8B"))
+        return ARCHIVE_FILTER_GZIP;
+    bool is_skippable_frame =
+        head.size >= 4 && (head.data[0] & 0xF0) == 0x50 && memcmp(head.data + 1, "\x2A\x4D\x18", 3) == 0;
+    if (text_starts(head, "\x28\xB5\x2F\xFD") || is_skippable_frame)
+        return ARCHIVE_FILTER_ZSTD;
+    if (text_starts(head, "\3757zXZ"))
+        return ARCHIVE_FILTER_XZ;
+    if (head.size >= 10 && text_starts(head, "BZh") && memcmp(head.data + 4, "1AY&SY", 6) == 0)
+        return ARCHIVE_FILTER_BZIP2;
+    return ARCHIVE_FILTER_NONE;
+}
+
+struct archive *libarchive_reader(int compression)
 {
     struct archive *archive = libarchive.read_new();
-    libarchive.read_support_filter_gzip(archive);
-    libarchive.read_support_filter_zstd(archive);
-    libarchive.read_support_filter_xz(archive);
-    libarchive.read_support_filter_bzip2(archive);
+    if (compression != ARCHIVE_FILTER_NONE)
+        libarchive.read_append_filter(archive, compression);
     libarchive.read_support_format_tar(archive);
     libarchive.read_support_format_zip(archive);
     return archive;

@@ -2,6 +2,8 @@
  * loaded when needed, and archive_read_new() is called as libarchive.read_new(). */
 #pragma once
 
+#include "base/text.h"
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <locale.h>
@@ -11,8 +13,8 @@
 
 /* clang-format off */
 #define LIBARCHIVE_CALLS(X) \
-    X(read_new) X(read_support_filter_gzip) X(read_support_filter_zstd) X(read_support_filter_xz) \
-    X(read_support_filter_bzip2) X(read_support_format_tar) X(read_support_format_zip) X(read_open_filename) \
+    X(read_new) X(read_append_filter) \
+    X(read_support_format_tar) X(read_support_format_zip) X(read_open_filename) \
     X(read_next_header) X(read_data) X(read_free) X(filter_bytes) X(error_string) \
     X(read_support_format_raw) X(read_support_format_empty) X(read_open) X(format) \
     X(read_data_block) X(filter_count) \
@@ -31,8 +33,12 @@ extern struct libarchive {
 /* From any thread, any number of times. False if it is not installed. */
 bool libarchive_load(void);
 
-/* A reader of tar and zip, plain or compressed with gzip, zstd, xz or bzip2, that is yet to be opened. */
-struct archive *libarchive_reader(void);
+/* The ARCHIVE_FILTER_ of a file that starts so: gzip, zstd, xz, bzip2 or none. */
+int compression_of(struct text head);
+
+/* A reader of tar and zip that is yet to be opened. It undoes one layer of compression: left to itself,
+ * libarchive stacks them, and nothing could bound what passes between the layers. */
+struct archive *libarchive_reader(int compression);
 
 /* libarchive gives names in the thread's locale, and none that it cannot convert. This makes that UTF-8, and
  * returns what libarchive_names_end() takes. */

@@ -117,6 +117,39 @@ def test_archives_within_archives(run, tmp_path):
         assert ("Scale_" if depth <= 4 else "packed too many times") in run("cairn", "explain", "logs.zip")[1]
 
 
+@pytest.mark.parametrize("command", ["stats", "explain"])
+def test_layers_of_compression_that_give_nothing(run, tmp_path, command):
+    nothing = gzip.compress(b"")[:10] + b"\0\0\0\xff\xff" * MIB
+    layer = repeated(nothing, nothing[10:], 4096)
+    (tmp_path / "twice.gz").write_bytes(layer[: 8 * MIB])
+    (tmp_path / "thrice.gz").write_bytes(gzip.compress(layer, 1))
+    assert GROWS in run("cairn", command, "twice.gz")[1]
+    said = run("cairn", command, "thrice.gz")[1]
+    assert GROWS in said or "nor a readable tar" in said
+
+
+def test_what_was_compressed_twice_is_read(run, tmp_path, written):
+    with tarfile.open(tmp_path / "once.tgz", "w:gz") as archive:
+        archive.add(written, written.name)
+    (tmp_path / "twice.tgz").write_bytes(gzip.compress((tmp_path / "once.tgz").read_bytes()))
+    (tmp_path / "a.log.gz").write_bytes(gzip.compress(lzma.compress(LOG)))
+    assert "MatMul" in run("cairn", "stats", "twice.tgz")[1]
+    assert "Scale_" in run("cairn", "explain", "a.log.gz")[1]
+
+
+def test_a_damaged_gzip_header_is_named(run, tmp_path):
+    (tmp_path / "a.log.gz").write_bytes(b"\x1f\x8b\x07" + gzip.compress(LOG)[3:])
+    assert "damaged" in run("cairn", "explain", "a.log.gz")[1]
+
+
+@pytest.mark.parametrize("command", ["stats", "explain"])
+@pytest.mark.parametrize("compress", [gzip.compress, lzma.compress])
+def test_an_archive_cut_in_its_first_block_is_refused(run, tmp_path, command, compress):
+    (tmp_path / "cut").write_bytes(compress(header(SLICE, len(LOG)) + LOG)[:40])
+    status, said = run("cairn", command, "cut")
+    assert status in (1, 2) and ("damaged" in said or "nor a readable" in said) and "Unrecognized" not in said
+
+
 def test_deep_folders_in_an_archive(run, tmp_path):
     (tmp_path / "deep.tar").write_bytes(header("a/" * 1900 + SLICE) + bytes(1024))
     status, said = run("msprof", "--export=on", "--output=deep.tar")

@@ -62,9 +62,8 @@ static bool has_at(struct text head, size_t at, const char *magic)
 
 static bool is_packed(struct text head)
 {
-    return has_at(head, 0, "\x1F\x8B") || has_at(head, 0, "\x28\xB5\x2F\xFD") ||
-           has_at(head, 0, "\3757zXZ") || (has_at(head, 0, "BZh") && has_at(head, 4, "1AY&SY")) ||
-           has_at(head, 0, "PK\3\4") || (has_at(head, 257, "ustar") && memchr(head.data, 0, 257));
+    return compression_of(head) != ARCHIVE_FILTER_NONE || has_at(head, 0, "PK\3\4") ||
+           (has_at(head, 257, "ustar") && memchr(head.data, 0, 257));
 }
 
 /* As Windows' PowerShell and Notepad save text. */
@@ -188,12 +187,14 @@ static void read_archive(struct stream *s)
         return;
     }
     locale_t before = libarchive_names_begin();
-    struct archive *archive = libarchive_reader();
+    struct archive *archive = libarchive_reader(compression_of((struct text){s->buffer, s->filled}));
     if (!s->depth)
         s->growth->outermost = archive;
     libarchive.read_support_format_raw(archive);
     libarchive.read_support_format_empty(archive);
     int status = libarchive.read_open(archive, s, NULL, hand_over, NULL);
+    if (libarchive.filter_count(archive) > 1 && libarchive.error_string(archive))
+        status = ARCHIVE_FATAL; /* Damage in the first block would pass for an empty file. */
     struct archive_entry *entry = NULL;
     size_t members = 0;
     while ((status == ARCHIVE_OK || status == ARCHIVE_WARN) && members++ < MOST_MEMBERS) {
@@ -209,6 +210,9 @@ static void read_archive(struct stream *s)
                                                    !is_whole_file && !growth_skip(s->growth, archive, entry)))
             status = ARCHIVE_FATAL;
     }
+    if (status == ARCHIVE_EOF && libarchive.filter_count(archive) > 1 &&
+        !libarchive.filter_bytes(archive, -1))
+        status = ARCHIVE_FATAL; /* libarchive takes a damaged gzip header for the end. */
     if (status != ARCHIVE_EOF && !s->damage)
         s->damage = members > MOST_MEMBERS
                         ? arena_text(s->reading->arena, "it has more than %d members", MOST_MEMBERS)
