@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -16,6 +17,9 @@ from reports import Export  # noqa: E402
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.setdefault("CAIRN_BUILD", str(ROOT / "build"))).resolve()
 SHARED = Path(os.environ.get("CAIRN_SHARED", ROOT.parent / "shared")).resolve()
+
+# A shell's background job ignores SIGINT, and the programs that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # A sanitizer exits with 1 by default, which would pass a test that expects a refusal.
 for variable in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
