@@ -54,9 +54,14 @@ struct tensor_texts {
 static void append_tensor(struct tensor_texts *texts, const struct tensor *tensor)
 {
     const char *separator = texts->formats.count ? ";" : "";
-    append_string(&texts->shapes, *separator ? separator : "\"");
-    for (size_t d = 0; d < TENSOR_DIMS && tensor->dims[d]; d++)
-        append_number(&texts->shapes, d ? "," : "", tensor->dims[d]);
+    vec_reserve(&texts->shapes, (size_t)TENSOR_DIMS * (NUMBER_ROOM + 1));
+    char *out = texts->shapes.items + texts->shapes.count;
+    *out++ = *separator ? ';' : '"';
+    for (size_t d = 0; d < TENSOR_DIMS && tensor->dims[d]; d++) {
+        *out = ',';
+        out = put_signed(out + (d > 0), tensor->dims[d]);
+    }
+    texts->shapes.count = out - texts->shapes.items;
     append_string(&texts->data_types, separator);
     append_named(&texts->data_types, data_type_names, tensor->data_type);
     append_string(&texts->formats, separator);
