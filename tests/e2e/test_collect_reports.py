@@ -57,7 +57,7 @@ def test_ge_api_levels(profile, level, names):
 
 def test_sys_period_ends_the_samples_but_not_the_tasks(build, tmp_path):
     flags = ["--simulate", "--sys-hardware-mem=on", "--sys-period=1", "--sys-devices=1", "--strict"]
-    assert msprof(build, *flags, build / "examples/serve", "0", "3", cwd=tmp_path).returncode == 0
+    assert msprof(build, *flags, build / "examples/serve", "0", "7", cwd=tmp_path).returncode == 0
     export = Export(captures(tmp_path)[0])
     samples = export.csv("npu_mem")
     assert {row["Device_id"] for row in samples} == {"0", "1"}
