@@ -119,7 +119,7 @@ uint64_t tar_gz_add(struct tar_gz *tar, const char *name, int fd, uint64_t size,
         done += got;
         progress_add(got);
     }
-    return done;
+    return tar->has_failed || tar->file.error ? size : done;
 }
 
 int tar_gz_close(struct tar_gz *tar)

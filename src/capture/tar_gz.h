@@ -10,7 +10,7 @@ struct tar_gz;
 struct tar_gz *tar_gz_create(const char *path);
 
 /* Adds the first `size` bytes of `fd` as a regular file. What cannot be read becomes zeros, since the size is
- * written first. Returns how many bytes were read. */
+ * written first. Returns less than `size` only if reading fell short. tar_gz_close() tells of writing. */
 uint64_t tar_gz_add(struct tar_gz *tar, const char *name, int fd, uint64_t size, int64_t modified);
 
 /* Frees it. Returns the first error in writing, as a negative errno, or 0. */

@@ -1,7 +1,9 @@
 """cairn pack hides who made a capture, and changes no result."""
 
 import json
+import random
 import re
+import resource
 import subprocess
 import tarfile
 
@@ -11,10 +13,9 @@ from synthetic.capture import Capture
 from synthetic.workloads import model
 
 
-def pack(build, directory, *words, status=0):
-    process = subprocess.run(
-        [build / "bin/cairn", "pack", *words], cwd=directory, capture_output=True, text=True, check=False
-    )
+def pack(build, directory, *words, status=0, **popen):
+    command = [build / "bin/cairn", "pack", *words]
+    process = subprocess.run(command, cwd=directory, capture_output=True, text=True, check=False, **popen)
     assert process.returncode == status, process.stderr
     return process
 
@@ -109,3 +110,19 @@ def test_refusals_leave_nothing_and_replace_nothing(build, tmp_path):
     assert "must end in .tar.gz" in pack(build, tmp_path, ".", "--output=a.zip", status=2).stderr
     assert "no capture" in pack(build, tmp_path, ".", status=1).stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_write_that_fails_midway_is_not_blamed_on_the_capture(build, prof, tmp_path):
+    model(Capture(A2)).write(prof)
+    noise = random.Random(1).randbytes(1 << 19)
+    for number in range(40):
+        (prof / f"device_0/data/unknown.data.0.slice_{number}").write_bytes(noise)
+    process = pack(
+        build,
+        tmp_path,
+        prof,
+        status=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20)),
+    )
+    assert re.search("cannot write .*: File too large", process.stderr)
+    assert list(tmp_path.iterdir()) == [prof]
