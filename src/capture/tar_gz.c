@@ -132,7 +132,7 @@ int tar_gz_close(struct tar_gz *tar)
     bulk_write(&tar->file, (const char *)trailer, sizeof trailer);
     int error = bulk_close(&tar->file);
     if (!error && tar->has_failed)
-        error = -EIO;
+        error = -ENOMEM; /* take_bytes() never fails, so libarchive can lack only memory. */
     for (size_t i = 0; i < BLOCKS; i++)
         vec_free(&tar->blocks[i].packed);
     vec_free(&tar->batch);
