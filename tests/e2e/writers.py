@@ -13,6 +13,7 @@ from synthetic import Capture, cluster
 from synthetic.dumps import Tensor, write_dump
 from synthetic.workloads import model
 from torch_runs import MALLOC, Run
+from traces import packets
 
 HIDDEN = ".cairn-writing-"
 # What differs from run to run: stamps, and the time of day.
@@ -77,6 +78,8 @@ def timeless(data):
 
 
 def contents(path, name):
+    if name.endswith(".pftrace"):  # ISA-L may compress the same packets differently from run to run.
+        return [(name, repr(list(packets(path))).encode())]
     if not name.endswith(".tar.gz"):
         return [(name, path.read_bytes())]
     with tarfile.open(path) as archive:
